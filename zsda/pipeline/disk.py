@@ -1,0 +1,62 @@
+"""Whole files below one root, on a local disk, NFS or an object store."""
+
+import contextlib
+import uuid
+from pathlib import Path
+
+import pyarrow
+import pyarrow.fs
+
+from zsda.errors import InputError
+
+PARTIAL = ".partial"
+
+
+class Disk:
+    def __init__(self, uri: str) -> None:
+        if "://" in uri:
+            try:
+                self.fs, root = pyarrow.fs.FileSystem.from_uri(uri)
+            except (pyarrow.ArrowInvalid, OSError):
+                # pyarrow's message repeats the URI, which may hold a password.
+                raise InputError("the store's URI cannot be opened; give a folder or s3://BUCKET/PREFIX") from None
+        else:
+            self.fs, root = pyarrow.fs.LocalFileSystem(), Path(uri).expanduser().absolute().as_posix()
+        self.root = root.rstrip("/")
+        self.is_local = isinstance(self.fs, pyarrow.fs.LocalFileSystem)
+
+    def path(self, name: str) -> str:
+        return f"{self.root}/{name}"
+
+    def read(self, name: str) -> bytes | None:
+        try:
+            with self.fs.open_input_file(self.path(name)) as file:
+                return file.read()
+        except FileNotFoundError:
+            return None
+
+    def write(self, name: str, data: bytes) -> None:
+        """All or nothing: an object store commits on close, and a disk by a rename."""
+        path = self.path(name)
+        if not self.is_local:
+            with self.fs.open_output_stream(path, compression=None) as file:
+                file.write(data)
+            return
+        partial = Path(f"{path}.{uuid.uuid4().hex}{PARTIAL}")
+        partial.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            partial.write_bytes(data)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+
+    def info(self, name: str) -> pyarrow.fs.FileInfo:
+        return self.fs.get_file_info(self.path(name))
+
+    def list(self, folder: str) -> list[pyarrow.fs.FileInfo]:
+        selector = pyarrow.fs.FileSelector(self.path(folder), allow_not_found=True)
+        return [info for info in self.fs.get_file_info(selector) if info.is_file]
+
+    def delete(self, name: str) -> None:
+        with contextlib.suppress(FileNotFoundError):
+            self.fs.delete_file(self.path(name))

@@ -1,0 +1,73 @@
+"""A stage's key: a digest of everything that its result depends on."""
+
+import dataclasses
+import enum
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from zsda.errors import InputError
+from zsda.pipeline.code import Source, fingerprint
+from zsda.pipeline.files import Files
+from zsda.pipeline.stage import Stage
+
+
+def digest_of(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
+
+
+class Keys:
+    """Makes keys, and remembers the digests of code and files for as long as it lives."""
+
+    def __init__(self, local: Mapping[str, Source] | None = None) -> None:
+        self.local = local or {}
+        self._code: dict[tuple[str, str], str] = {}
+        self._content: dict[tuple[Path, int], str] = {}
+
+    def code(self, stage: Stage) -> str:
+        kind = type(stage)
+        name = (kind.__module__, kind.__qualname__)
+        if name not in self._code:
+            self._code[name] = fingerprint(kind, self.local)
+        return self._code[name]
+
+    def key(self, name: str, stage: Stage, inputs: Mapping[str, str], seed: int, precision: str) -> str:
+        setting = [seed, precision] if getattr(stage, "seeded", True) else None
+        return digest_of([name, self.code(stage), self.plain(stage), dict(inputs), setting])
+
+    def plain(self, value: Any) -> Any:
+        """`value` as JSON, with each path replaced by a digest of its content."""
+        if isinstance(value, enum.Enum):
+            return self.plain(value.value)
+        if value is None or isinstance(value, bool | int | float | str):
+            return value
+        if isinstance(value, Path | Files):
+            return {"content": self._digest(value)}
+        if isinstance(value, tuple | list):
+            return [self.plain(item) for item in value]
+        if isinstance(value, Mapping):
+            return [[self.plain(k), self.plain(v)] for k, v in value.items()]
+        if dataclasses.is_dataclass(value) and not isinstance(value, type):
+            fields = {f.name: self.plain(getattr(value, f.name)) for f in dataclasses.fields(value)}
+            return {type(value).__qualname__: fields}
+        raise InputError(
+            f"a stage's field holds a {type(value).__name__}, which cannot be part of a key; "
+            "use numbers, text, paths, and lists, dicts or dataclasses of those"
+        )
+
+    def _digest(self, value: Path | Files) -> str:
+        if isinstance(value, Path):
+            if (value, 0) not in self._content:
+                self._content[value, 0] = Files.at(value).digest()
+            return self._content[value, 0]
+        known = (value.root, _listing(value))
+        if known not in self._content:
+            self._content[known] = value.digest()
+        return self._content[known]
+
+
+def _listing(files: Files) -> int:
+    """Names a listing the same way in every process, which `hash` does not."""
+    return int.from_bytes(hashlib.sha256("\0".join(files.names).encode(errors="replace")).digest())

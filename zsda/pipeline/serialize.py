@@ -1,0 +1,65 @@
+"""A stage's result as bytes: tensors in safetensors, the rest as JSON in the same file. No pickles."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import safetensors.torch
+import torch
+
+_TREE = "tree"
+
+
+def encode(result: Mapping[str, Any]) -> bytes:
+    tensors: dict[str, torch.Tensor] = {}
+    seen: set[int] = set()
+
+    def keep(tensor: torch.Tensor) -> str:
+        tensor = tensor.detach().cpu().contiguous()
+        if (memory := tensor.untyped_storage().data_ptr()) in seen:  # safetensors refuses shared memory
+            tensor = tensor.clone()
+        seen.add(memory)
+        tensors[name := str(len(tensors))] = tensor
+        return name
+
+    def tree(value: Any, where: str) -> Any:
+        if isinstance(value, torch.Tensor):
+            return {"tensor": keep(value)}
+        if isinstance(value, np.ndarray):
+            return {"array": keep(torch.from_numpy(value.copy()))}
+        if isinstance(value, np.generic):
+            return value.item()
+        if isinstance(value, Mapping):
+            return {"dict": [[tree(k, where), tree(v, f"{where}[{k!r}]")] for k, v in value.items()]}
+        if isinstance(value, list | tuple):
+            items = [tree(item, where) for item in value]
+            return items if isinstance(value, list) else {"tuple": items}
+        if value is None or isinstance(value, bool | int | float | str):
+            return value
+        raise TypeError(
+            f"{where} is a {type(value).__name__}; a stage returns tensors and JSON values "
+            "(for a network, its state_dict())"
+        )
+
+    layout = json.dumps(tree(result, "result")).encode()
+    tensors[_TREE] = torch.frombuffer(bytearray(layout), dtype=torch.uint8)
+    return safetensors.torch.save(tensors)
+
+
+def decode(data: bytes) -> dict[str, Any]:
+    tensors = safetensors.torch.load(data)
+
+    def build(node: Any) -> Any:
+        if isinstance(node, list):
+            return [build(item) for item in node]
+        if not isinstance(node, dict):
+            return node
+        ((kind, content),) = node.items()
+        if kind == "dict":
+            return {build(k): build(v) for k, v in content}
+        if kind == "tuple":
+            return tuple(build(content))
+        return tensors[content] if kind == "tensor" else tensors[content].numpy()
+
+    return build(json.loads(tensors[_TREE].numpy().tobytes()))

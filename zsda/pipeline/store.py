@@ -1,0 +1,104 @@
+"""Stage results, shared by trials, studies and machines.
+
+An entry's address is made from the stage's key and the digests of the inputs that it was computed from,
+so a result never meets other inputs than its own. The entry is written last and points to a blob that is
+named by its content.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from zsda.errors import InputError
+from zsda.pipeline.disk import Disk
+from zsda.pipeline.keys import digest_of
+
+FORMAT = 1
+
+
+class DamagedError(Exception):
+    """A stored result is missing, or is not what was written."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    stage: str
+    key: str
+    inputs: dict[str, str]
+    """The digest of each input."""
+    digest: str
+    size: int
+    seconds: float
+    metrics: dict[str, float]
+    curves: dict[str, list[tuple[int, float]]]
+    images: dict[str, str]
+    """PNG files in base64."""
+
+    @property
+    def address(self) -> str:
+        return address_of(self.key, self.inputs)
+
+
+def address_of(key: str, inputs: Mapping[str, str]) -> str:
+    return digest_of([key, dict(inputs)])
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
+
+
+class Store:
+    def __init__(self, uri: str) -> None:
+        self.disk = Disk(uri)
+        written = (self.disk.read("format") or b"").strip()
+        if written.isdigit() and int(written) > FORMAT:
+            raise InputError(f"the store has format {int(written)}, from a newer zsda; upgrade to open it")
+        self._marked = written.isdigit()
+
+    def entry(self, address: str) -> Entry | None:
+        """The entry at `address`, unless it is absent or visibly damaged."""
+        try:
+            fields, checksum = json.loads(self.disk.read(f"entries/{address}.json") or b"")
+            entry = Entry(**fields)
+        except (ValueError, TypeError):
+            return None
+        whole = checksum == digest_of(fields) and entry.address == address
+        return entry if whole and self.disk.info(_blob(entry.digest)).size == entry.size else None
+
+    def put_blob(self, data: bytes) -> str:
+        if not self._marked:
+            self.disk.write("format", b"%d\n" % FORMAT)
+            self._marked = True
+        self.disk.write(_blob(digest := _digest(data)), data)
+        return digest
+
+    def blob(self, digest: str) -> bytes:
+        """The bytes with this digest. Damaged ones are removed, so that their stage runs again."""
+        data = self.disk.read(_blob(digest))
+        if data is None or _digest(data) != digest:
+            self.disk.delete(_blob(digest))
+            raise DamagedError(f"stored result {digest} is missing or damaged")
+        return data
+
+    def load(self, digest: str) -> dict[str, Any]:
+        from zsda.pipeline.serialize import decode  # imports torch, which listing a store does not need
+
+        return decode(self.blob(digest))
+
+    def commit(self, entry: Entry) -> None:
+        fields = asdict(entry)
+        self.disk.write(f"entries/{entry.address}.json", json.dumps([fields, digest_of(fields)]).encode())
+        self.disk.delete(f"checkpoints/{entry.address}")
+
+    def save_checkpoint(self, address: str, data: bytes) -> None:
+        self.disk.write(f"checkpoints/{address}", _digest(data).encode() + data)
+
+    def checkpoint(self, address: str) -> bytes | None:
+        data = self.disk.read(f"checkpoints/{address}") or b""
+        return data[32:] if data[:32] == _digest(data[32:]).encode() else None
+
+
+def _blob(digest: str) -> str:
+    return f"blobs/{digest}.safetensors"
