@@ -1,0 +1,3 @@
+from zsda_tune.cli import main
+
+main()

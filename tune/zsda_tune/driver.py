@@ -1,0 +1,96 @@
+"""Runs a sweep from start to end."""
+
+import math
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from zsda.errors import InputError
+from zsda.pipeline.store import Store
+from zsda_tune import hardware, interrupts, ray_session
+from zsda_tune.database import Database
+from zsda_tune.edition import check_compatible, edition_of
+from zsda_tune.home import Home
+from zsda_tune.plan import Plan, resolve
+from zsda_tune.progress import Progress
+from zsda_tune.record import Edition, Record
+from zsda_tune.samplers import Sampler
+from zsda_tune.search import Search
+from zsda_tune.space import Space
+from zsda_tune.spec import Sweep
+from zsda_tune.tracking.mirror import Mirror
+
+CLUSTER_CONCURRENCY = 16
+
+
+@dataclass(frozen=True)
+class Finished:
+    record: Record
+    seconds: float
+    abandoned: str | None
+    """The error that the first trials all failed with."""
+    unfinished: int
+    """Trials that `timeout` left undone."""
+
+
+@contextmanager
+def checked(sweep: Sweep, home: Home, record: Record, on_cluster: bool) -> Iterator[tuple[Plan, Space, Edition]]:
+    """Everything that can be found wrong before a stage runs. Nothing is written."""
+    # What no complete trial rests on is still open.
+    is_settled = any(trial.state != "failed" for trial in record.trials)
+    precision, resources = hardware.settle(sweep.spec, record.editions[-1] if is_settled else None, on_cluster)
+    if not on_cluster and resources["cpu"] > ray_session.cores():
+        raise InputError(f"resources.cpu is {resources['cpu']:g}, and this machine has {ray_session.cores()} cores")
+    Store(home.store)
+    with resolve(sweep, home.data, precision, resources) as (plan, space):
+        try:
+            Sampler(sweep.spec, space, 0)
+        except InputError as error:
+            raise InputError(f"{sweep.label}: {error}") from None
+        edition = edition_of(plan, space)
+        check_compatible(record, edition)
+        yield plan, space, edition
+
+
+def run_sweep(sweep: Sweep, home: Home, address: str | None = None, retry_failed: bool = False) -> Finished:
+    began, database = time.monotonic(), Database(home)
+    name = sweep.spec.name
+    with checked(sweep, home, Record.find(database, name), bool(address)) as (plan, space, edition), database.exclusive(name):
+        record = Record.find(database, name)  # as it stands now that no one else can change it
+        check_compatible(record, edition)
+        record.revise(edition, [trial for trial in record.trials if retry_failed and trial.state == "failed"])
+        search = Search(plan, space, record)
+        mirror, status = Mirror(home, record), "KILLED"
+        try:
+            if search.remaining:
+                with Progress(search) as progress:
+                    search.watchers = [progress, mirror]
+                    _on_ray(search, home, address)
+            status = "FINISHED" if record.ranked() else "FAILED"
+        finally:
+            mirror.close(status)
+    return Finished(record, time.monotonic() - began, search.abandoned, search.remaining)
+
+
+def _on_ray(search: Search, home: Home, address: str | None) -> None:
+    plan = search.plan
+    with ray_session.session(address, ray_session.cores()), interrupts.as_exceptions():
+        import ray
+
+        from zsda_tune import tuner
+        from zsda_tune.trainable import Job
+
+        study_id = search.record.meta["id"]
+        if address:
+            from zsda_tune import cluster
+
+            job = cluster.prepare(plan, home, study_id)
+        else:
+            job = Job(plan, home.store, study_id, ray_session.real_home(), os.getcwd())
+        present = ray.cluster_resources()
+        fits = min(math.floor(present.get(kind.upper(), 0) / need + 1e-6) for kind, need in plan.resources.items() if need)
+        # On a cluster, trials that do not fit yet are what makes the autoscaler add nodes.
+        concurrency = plan.spec.max_concurrent or (max(fits, CLUSTER_CONCURRENCY) if address else fits)
+        tuner.run(search, job, max(1, concurrency if address else min(concurrency, fits)))

@@ -1,0 +1,87 @@
+"""Starts Ray on this machine, on loopback and with no outside contact, or joins a cluster."""
+
+import logging
+import os
+import secrets
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from zsda.errors import InputError
+
+_ALWAYS = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_USAGE_STATS_REPORT_URL": "off",
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+    "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
+    # The study is the record, so Tune's own files, snapshots and signal handling would only cost time.
+    "TUNE_DISABLE_AUTO_CALLBACK_LOGGERS": "1",
+    "TUNE_DISABLE_SIGINT_HANDLER": "1",
+    "TUNE_DISABLE_STRICT_METRIC_CHECKING": "1",
+    "TUNE_GLOBAL_CHECKPOINT_S": "1000000000",
+}
+_LOCAL = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # binds to loopback, on every system
+    "RAY_worker_niceness": "0",  # at Ray's 15, any other busy process starves the trials
+    "RAY_AUTH_MODE": "token",
+    # One for the process: Ray reads its token once.
+    "RAY_AUTH_TOKEN": os.environ.get("RAY_AUTH_TOKEN") or secrets.token_hex(32),
+}
+OBJECT_STORE_BYTES = 500_000_000  # it holds the plan; results go through the store
+
+
+@contextmanager
+def _environment(values: Mapping[str, str]) -> Iterator[None]:
+    before = {name: os.environ.get(name) for name in values}
+    os.environ.update(values)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
+
+
+@contextmanager
+def session(address: str | None, cpus: int) -> Iterator[None]:
+    """Ray, for the block. A session that the caller has already opened is used as it is."""
+    with _environment(_ALWAYS | ({} if address else _LOCAL)), tempfile.TemporaryDirectory(prefix="zsda-") as scratch:
+        import ray  # reads some of the settings above as it is imported
+
+        if ray.is_initialized():
+            yield
+            return
+        quiet = {"logging_level": logging.CRITICAL, "log_to_driver": False}
+        try:
+            if address:
+                try:
+                    ray.init(address, **quiet)
+                except (ConnectionError, ValueError) as error:
+                    raise InputError(f"cannot reach Ray at {address}: {error}") from None
+            else:
+                # Ray's head asks the clouds' metadata addresses where it is, unless its HOME has this file.
+                Path(scratch, "ray_bootstrap_config.yaml").write_text("{}")
+                with _environment({"HOME": scratch, "USERPROFILE": scratch, "PYTHONUSERBASE": _user_base()}):
+                    ray.init("local", num_cpus=cpus, include_dashboard=False, object_store_memory=OBJECT_STORE_BYTES, **quiet)
+            yield
+        finally:
+            ray.shutdown()
+
+
+def _user_base() -> str:
+    """Packages installed with `pip --user` must still be found under another HOME."""
+    import site
+
+    return site.getuserbase()
+
+
+def real_home() -> dict[str, str]:
+    """What trial code on this machine gets back."""
+    return {name: os.environ[name] for name in ("HOME", "USERPROFILE") if name in os.environ}
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,1 @@
+"""Data sets, domains and image folders, as the stages that feed a method."""

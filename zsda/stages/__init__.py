@@ -1,0 +1,1 @@
+"""One stage a file: its parameters, its losses and its run()."""
