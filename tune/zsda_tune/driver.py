@@ -4,12 +4,12 @@ import math
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager
 
 from zsda.errors import InputError
 from zsda.pipeline.store import Store
 from zsda_tune import hardware, interrupts, ray_session
+from zsda_tune.costs import Costs
 from zsda_tune.database import Database
 from zsda_tune.edition import check_compatible, edition_of
 from zsda_tune.home import Home
@@ -20,19 +20,10 @@ from zsda_tune.samplers import Sampler
 from zsda_tune.search import Search
 from zsda_tune.space import Space
 from zsda_tune.spec import Sweep
+from zsda_tune.summary import Summary
 from zsda_tune.tracking.mirror import Mirror
 
 CLUSTER_CONCURRENCY = 16
-
-
-@dataclass(frozen=True)
-class Finished:
-    record: Record
-    seconds: float
-    abandoned: str | None
-    """The error that the first trials all failed with."""
-    unfinished: int
-    """Trials that `timeout` left undone."""
 
 
 @contextmanager
@@ -46,7 +37,7 @@ def checked(sweep: Sweep, home: Home, record: Record, on_cluster: bool) -> Itera
     Store(home.store)
     with resolve(sweep, home.data, precision, resources) as (plan, space):
         try:
-            Sampler(sweep.spec, space, 0)
+            Sampler(sweep.spec, Costs(space, {}), 0)
         except InputError as error:
             raise InputError(f"{sweep.label}: {error}") from None
         edition = edition_of(plan, space)
@@ -54,12 +45,23 @@ def checked(sweep: Sweep, home: Home, record: Record, on_cluster: bool) -> Itera
         yield plan, space, edition
 
 
-def run_sweep(sweep: Sweep, home: Home, address: str | None = None, retry_failed: bool = False) -> Finished:
+def run_sweep(sweep: Sweep, home: Home, address: str | None = None, retry_failed: bool = False) -> Summary:
+    if address and "://" in address:
+        raise InputError(f"--address {address}: give the head's HOST:PORT or `auto`; for a URL, use `zsda submit`")
+    with checked(sweep, home, Record.find(Database(home), sweep.spec.name), bool(address)) as planned:
+        return drive(*planned, home, address, retry_failed)
+
+
+def drive(plan: Plan, space: Space, edition: Edition, home: Home, address: str | None, retry_failed: bool) -> Summary:
     began, database = time.monotonic(), Database(home)
-    name = sweep.spec.name
-    with checked(sweep, home, Record.find(database, name), bool(address)) as (plan, space, edition), database.exclusive(name):
-        record = Record.find(database, name)  # as it stands now that no one else can change it
+    with database.exclusive(plan.spec.name), ExitStack() as on_ray:
+        record = Record.find(database, plan.spec.name)  # as it stands now that no one else can change it
         check_compatible(record, edition)
+        if address:
+            from zsda_tune.cluster.joining import prepare
+
+            on_ray.enter_context(ray_session.session(address))
+            prepare(plan, space, home, record.meta["id"])
         record.revise(edition, [trial for trial in record.trials if retry_failed and trial.state == "failed"])
         search = Search(plan, space, record)
         mirror, status = Mirror(home, record), "KILLED"
@@ -67,30 +69,31 @@ def run_sweep(sweep: Sweep, home: Home, address: str | None = None, retry_failed
             if search.remaining:
                 with Progress(search) as progress:
                     search.watchers = [progress, mirror]
-                    _on_ray(search, home, address)
+                    if not address:
+                        on_ray.enter_context(ray_session.session(None))
+                    with interrupts.as_exceptions():
+                        _tune(search, home, bool(address))
             status = "FINISHED" if record.ranked() else "FAILED"
         finally:
-            mirror.close(status)
-    return Finished(record, time.monotonic() - began, search.abandoned, search.remaining)
+            with mirror.closing(status):
+                on_ray.close()
+    return Summary.of(record, time.monotonic() - began, search.abandoned, search.remaining)
 
 
-def _on_ray(search: Search, home: Home, address: str | None) -> None:
-    plan = search.plan
-    with ray_session.session(address, ray_session.cores()), interrupts.as_exceptions():
-        import ray
+def _tune(search: Search, home: Home, on_cluster: bool) -> None:
+    import ray
 
-        from zsda_tune import tuner
-        from zsda_tune.trainable import Job
+    from zsda_tune import tuner
+    from zsda_tune.trainable import Job
 
-        study_id = search.record.meta["id"]
-        if address:
-            from zsda_tune import cluster
-
-            job = cluster.prepare(plan, home, study_id)
-        else:
-            job = Job(plan, home.store, study_id, ray_session.real_home(), os.getcwd())
-        present = ray.cluster_resources()
-        fits = min(math.floor(present.get(kind.upper(), 0) / need + 1e-6) for kind, need in plan.resources.items() if need)
-        # On a cluster, trials that do not fit yet are what makes the autoscaler add nodes.
-        concurrency = plan.spec.max_concurrent or (max(fits, CLUSTER_CONCURRENCY) if address else fits)
-        tuner.run(search, job, max(1, concurrency if address else min(concurrency, fits)))
+    plan, study_id = search.plan, search.record.meta["id"]
+    present = ray.cluster_resources()
+    fits = min(math.floor(present.get(kind.upper(), 0) / need + 1e-6) for kind, need in plan.resources.items() if need)
+    if on_cluster:
+        # Trials that do not fit yet are what makes the autoscaler add nodes.
+        concurrency = plan.spec.max_concurrent or max(fits, CLUSTER_CONCURRENCY)
+        job = Job(plan, home.store, study_id, {}, None)
+    else:
+        concurrency = min(plan.spec.max_concurrent or fits, fits)
+        job = Job(plan, home.store, study_id, ray_session.real_home(), os.getcwd())
+    tuner.run(search, job, max(1, concurrency))

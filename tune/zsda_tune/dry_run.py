@@ -9,6 +9,7 @@ from zsda_tune.database import Database
 from zsda_tune.driver import checked
 from zsda_tune.home import Home
 from zsda_tune.record import Record
+from zsda_tune.samplers import ADAPTIVE
 from zsda_tune.search import Search
 from zsda_tune.spec import Sweep
 
@@ -40,4 +41,6 @@ def forecast(sweep: Sweep, home: Home, on_cluster: bool) -> Forecast:
             for name, node in graph.nodes.items():
                 keys[name][node.key] = name in found
     stages = {name: (len(found) - sum(found.values()), sum(found.values())) for name, found in keys.items()}
-    return Forecast(search.remaining, len(points), sweep.spec.sampler.name != "tpe" or not space.dimensions, stages)
+    return Forecast(
+        search.remaining, len(points), sweep.spec.sampler.name not in ADAPTIVE or not space.dimensions, stages
+    )

@@ -37,6 +37,7 @@ def edition_of(plan: Plan, space: Space) -> Edition:
         "score_version": SCORE_VERSION,
         "versions": {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES},
         "dimensions": {name: dataclasses.asdict(dimension) for name, dimension in space.dimensions.items()},
+        "centres": space.defaults,
         "tasks": [{"name": task.name, "side": task.side} for task in plan.tasks],
         "values": {method: _common_values(plan, method) for method in space.defaults},
         "stages": {method: _stages(plan, method) for method in space.defaults},
@@ -97,7 +98,9 @@ def _changes(old: Edition, new: Edition, method: str) -> Iterator[str]:
         yield f"method was {method} and is now {new['method']}"
     # A method that is no longer searched is compared on the data and stages that it shares with the others.
     for other in [method] if method in new["stages"] else new["stages"]:
-        for task, now, before, after in zip(old["tasks"], new["tasks"], old["stages"][method], new["stages"][other], strict=True):
+        for task, now, before, after in zip(
+            old["tasks"], new["tasks"], old["stages"][method], new["stages"][other], strict=True
+        ):
             if other == method and (different := sorted(set(before) ^ set(after))):
                 yield f"the stages differ: {', '.join(different)}"
             for name in (name for name in before if name in after):

@@ -23,7 +23,9 @@ class Logged:
 
 @dataclass(frozen=True)
 class Stored:
-    key: str
+    """The stage is finished for all of the trial's tasks and seeds."""
+
+    stage: str
 
 
 @dataclass(frozen=True)
@@ -41,4 +43,12 @@ class Ended:
     waited: float = 0.0
 
 
-Event = Working | Logged | Stored | RunFinished | Ended
+@dataclass(frozen=True)
+class Refused:
+    """The data or the store is at fault. The sweep stops, and the trial runs again when it resumes."""
+
+    reason: str
+    is_bad_input: bool = True
+
+
+Event = Working | Logged | Stored | RunFinished | Ended | Refused

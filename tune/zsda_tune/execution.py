@@ -1,6 +1,7 @@
 """Runs one trial's graphs in this process, and turns its progress into events."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from zsda.errors import InputError
@@ -28,11 +29,14 @@ class Account(Observer):
         self.graphs, self.send, self.say = graphs, send, say
         self.runs: list[Run] = [{"task": g.task, "seed": g.seed, "metrics": {}, "stages": {}} for g in graphs]
         self.waited = 0.0
+        self.is_reading_data = False
         self._positions = {id(graph): position for position, graph in enumerate(graphs)}
         self._outcomes: list[dict[str, Outcome]] = [{} for _ in graphs]
         self._reported = 0
+        self._left = Counter(name for graph in graphs for name in graph.nodes)
 
     def started(self, graph: Graph, node: Node) -> None:
+        self.is_reading_data = node.is_data
         self.send(Working(self._positions[id(graph)], node.name))
 
     def logged(self, graph: Graph, node: Node, step: int, values: dict[str, float]) -> None:
@@ -57,7 +61,9 @@ class Account(Observer):
         run["metrics"] = metrics_of({name: outcomes[name] for name in graph.nodes if name in outcomes})
         where = f" [{graph.task}, seed {graph.seed}]" if len(self.graphs) > 1 else ""
         self.say(f"{node.name}{where}: " + ("reused" if outcome.reused else f"computed in {entry.seconds:.1f} s"))
-        self.send(Stored(node.key))
+        self._left[node.name] -= 1
+        if not self._left[node.name]:
+            self.send(Stored(node.name))
         while self._reported < len(self.graphs) and self._is_whole(self._reported):
             self.send(RunFinished(self._reported, self.runs[self._reported]["metrics"]))
             self._reported += 1

@@ -12,7 +12,9 @@ from zsda_tune.spec import Spec
 TRIALS_PER_GPU = 4  # the networks are small, and one trial leaves most of a GPU idle
 
 
-def settle(spec: Spec, recorded: Mapping[str, Any] | None = None, cluster: bool = False) -> tuple[str, dict[str, float]]:
+def settle(
+    spec: Spec, recorded: Mapping[str, Any] | None = None, cluster: bool = False
+) -> tuple[str, dict[str, float]]:
     """A cluster may have no worker up yet, so nothing about it is guessed from this machine."""
     recorded = recorded or {}
     resources = dict(recorded.get("resources", {}))

@@ -4,12 +4,22 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypedDict
 
 import platformdirs
 
 from zsda.errors import InputError
 
 Location = str | os.PathLike[str] | None
+
+
+class Places(TypedDict, total=False):
+    """The keyword arguments for `--home`, `--data`, `--store` and `--storage`."""
+
+    home: Location
+    data: Location
+    store: Location
+    storage: str | None
 
 
 def redact(text: str) -> str:

@@ -136,11 +136,7 @@ class _Checker:
         self.plan, self.spec = plan, plan.spec
         self.methods = list(dict.fromkeys(self.spec.method_names))
         self.known = {method: set(plan.values(method, {})) for method in self.methods}
-        self.replaced = {
-            name
-            for method in plan.sweep.replaced_methods
-            for name in self._names_if_it_builds(method)
-        }
+        self.replaced = {name for method in plan.sweep.replaced_methods for name in self._names_if_it_builds(method)}
 
     def _names_if_it_builds(self, method: str) -> set[str]:
         try:

@@ -10,16 +10,11 @@ from rich.text import Text
 from zsda_tune.events import Event, Logged, Working
 from zsda_tune.search import Search, Watcher
 from zsda_tune.space import Point
-from zsda_tune.trial import Trial, ranked, short
+from zsda_tune.text import duration, short
+from zsda_tune.trial import Trial, ranked
 
 MAX_ROWS = 12
 QUIET_SECONDS = 30  # without a terminal, the longest silence
-
-
-def duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{seconds:.0f} s"
-    return f"{seconds / 60:.1f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
 def settings(point: Point) -> str:

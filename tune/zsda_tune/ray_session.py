@@ -7,7 +7,9 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
+import zsda
 from zsda.errors import InputError
 
 _ALWAYS = {
@@ -46,29 +48,47 @@ def _environment(values: Mapping[str, str]) -> Iterator[None]:
 
 
 @contextmanager
-def session(address: str | None, cpus: int) -> Iterator[None]:
+def session(address: str | None) -> Iterator[None]:
     """Ray, for the block. A session that the caller has already opened is used as it is."""
-    with _environment(_ALWAYS | ({} if address else _LOCAL)), tempfile.TemporaryDirectory(prefix="zsda-") as scratch:
+    with (
+        _environment(_ALWAYS | ({} if address else _LOCAL)),
+        tempfile.TemporaryDirectory(prefix="zsda-") as scratch,
+    ):
         import ray  # reads some of the settings above as it is imported
 
         if ray.is_initialized():
             yield
             return
-        quiet = {"logging_level": logging.CRITICAL, "log_to_driver": False}
+        in_job = "RAY_JOB_CONFIG_JSON_ENV_VAR" in os.environ  # the job has brought the code already
+        quiet: dict[str, Any] = {"logging_level": logging.CRITICAL, "log_to_driver": False}
         try:
             if address:
                 try:
-                    ray.init(address, **quiet)
+                    ray.init(address, runtime_env=None if in_job else shipped_code(), **quiet)
                 except (ConnectionError, ValueError) as error:
                     raise InputError(f"cannot reach Ray at {address}: {error}") from None
             else:
                 # Ray's head asks the clouds' metadata addresses where it is, unless its HOME has this file.
                 Path(scratch, "ray_bootstrap_config.yaml").write_text("{}")
                 with _environment({"HOME": scratch, "USERPROFILE": scratch, "PYTHONUSERBASE": _user_base()}):
-                    ray.init("local", num_cpus=cpus, include_dashboard=False, object_store_memory=OBJECT_STORE_BYTES, **quiet)
+                    ray.init(
+                        "local",
+                        num_cpus=cores(),
+                        include_dashboard=False,
+                        object_store_memory=OBJECT_STORE_BYTES,
+                        **quiet,
+                    )
             yield
         finally:
             ray.shutdown()
+
+
+def shipped_code() -> dict[str, Any]:
+    """A runtime environment with this machine's zsda, so that a cluster runs the code that made the keys."""
+    return {
+        "py_modules": [str(Path(zsda.__file__).parent), str(Path(__file__).parent)],
+        "excludes": ["__pycache__"],
+    }
 
 
 def _user_base() -> str:

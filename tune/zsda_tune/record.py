@@ -89,8 +89,16 @@ class Record:
         known = f"its trials are 0 to {self.trials[-1].number}" if self.trials else "it has none"
         raise InputError(f"the study {self.name} has no trial {number}; {known}")
 
+    def chosen(self, number: int | None) -> Trial:
+        """That trial, or by default the best."""
+        if number is not None:
+            return self.trial(number)
+        if not (best := self.ranked()):
+            raise InputError(f"the study {self.name} has no complete trial; `zsda trials` shows why")
+        return best[0]
+
     def method(self, trial: Trial) -> str:
-        return trial.params.get(METHOD, self.editions[trial.edition]["method"])
+        return str(trial.params.get(METHOD, self.editions[trial.edition]["method"]))
 
     def values(self, trial: Trial) -> Point:
         """Every parameter of the trial, searched or not."""
@@ -103,6 +111,19 @@ class Record:
             return trial.params
         searched = self.editions[-1]["dimensions"]
         return {name: v for name, v in self.values(trial).items() if name in searched} | trial.params
+
+    def configuration(self, trial: Trial) -> dict[str, Any]:
+        """A sweep file for this trial alone, with every value filled in."""
+        edition, values = self.editions[trial.edition], self.values(trial)
+        spec = edition["spec"]
+        return {
+            "name": f"{self.name[:180]}-trial-{trial.number}",
+            "method": values.pop(METHOD),
+            "preset": spec.get("preset", "cpu"),
+            **{key: spec[key] for key in ("task", "tasks", "seeds") if key in spec},
+            **{key: edition[key] for key in ("objective", "direction", "precision", "resources")},
+            "params": values,
+        }
 
     def revise(self, edition: Edition, reopened: list[Trial]) -> None:
         """Adds the edition if it is new, and makes the `reopened` trials unfinished again."""

@@ -3,16 +3,20 @@
 import itertools
 import warnings
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 import optuna
 from optuna.trial import TrialState
 
 from zsda.errors import InputError
+from zsda_tune.cost_aware import CostAwareSampler
+from zsda_tune.costs import Costs
 from zsda_tune.distributions import distribution, from_optuna, to_optuna
-from zsda_tune.space import METHOD, Point, Space, identity
+from zsda_tune.space import METHOD, Point, identity
 from zsda_tune.spec import MAX_TRIALS, Spec
 
+ADAPTIVE = ("tpe", "cost_aware")
 DEFAULT_TRIALS = 24
 ATTEMPTS = 8  # for the sampler to find a new point, before chance takes over
 _PRUNERS: dict[str, Callable[..., optuna.pruners.BasePruner]] = {
@@ -35,8 +39,8 @@ def _made(section: str, kind: Callable[..., Any], options: dict[str, Any]) -> An
 class Sampler:
     """Optuna's sampler and pruner, on a study in memory that mirrors the record within today's space."""
 
-    def __init__(self, spec: Spec, space: Space, earlier_trials: int) -> None:
-        self.space = space
+    def __init__(self, spec: Spec, costs: Costs, earlier_trials: int) -> None:
+        self.space = space = costs.space
         self.seen: set[str] = set()
         self._asked: dict[str, optuna.Trial] = {}
         name, options = spec.sampler.name, spec.sampler.model_extra or {}
@@ -45,6 +49,8 @@ class Sampler:
         self._chance = optuna.create_study(sampler=optuna.samplers.RandomSampler(seed + 1))
         if name == "tpe":
             sampler = _made("sampler", optuna.samplers.TPESampler, {"constant_liar": True, "seed": seed} | options)
+        elif name == "cost_aware":
+            sampler = _made("sampler", partial(CostAwareSampler, costs, self.seen, seed), options)
         else:
             sampler = _made("sampler", optuna.samplers.RandomSampler, {"seed": seed} | options)
         pruner = optuna.pruners.NopPruner()
@@ -52,10 +58,10 @@ class Sampler:
             pruner = _made("pruner", _PRUNERS[spec.pruner.name], spec.pruner.model_extra or {})
         self.study = optuna.create_study(direction=spec.direction, sampler=sampler, pruner=pruner, study_name=spec.name)
         self.is_exhaustive = name in ("grid", "one_at_a_time")
-        self._needs_history = name == "tpe" or spec.pruner is not None
+        self._needs_history = name in ADAPTIVE or spec.pruner is not None
         self._first = [space.completed(point) for point in space.enqueued]
         self._listed: Iterator[Point] = iter(())
-        self._window: list[Point] = []
+        self._window: dict[str, Point] = {}
         self._remaining = space.grid()
         if self.is_exhaustive:
             space.require_finite(name)
@@ -80,9 +86,9 @@ class Sampler:
         """Points that will run whatever the results, and may run in any order."""
         if first := list(itertools.islice(self.unseen(self._first), 1)):
             return first
-        self._window = list(self.unseen(self._window))
-        self._window += itertools.islice(self.unseen(self._listed), max(0, lookahead - len(self._window)))
-        return self._window
+        while len(self._window) < lookahead and (point := next(self.unseen(self._listed), None)) is not None:
+            self._window[identity(point)] = point
+        return list(self._window.values())
 
     def propose(self) -> Point | None:
         """A new point from the sampler, or None when the space is spent."""
@@ -110,6 +116,7 @@ class Sampler:
 
     def start(self, point: Point) -> None:
         self.seen.add(key := identity(point))
+        self._window.pop(key, None)
         if self._needs_history and key not in self._asked:
             inside = to_optuna(point, self.space.dimensions)
             self.study.enqueue_trial(inside["params"])

@@ -10,11 +10,12 @@ from dataclasses import dataclass, field
 from optuna.trial import TrialState
 
 from zsda.errors import InputError, suggest
-from zsda_tune.events import Ended, Event, Logged, RunFinished, Stored
+from zsda_tune.costs import Costs, steps_of
+from zsda_tune.events import Ended, Event, Logged, Refused, RunFinished, Stored
 from zsda_tune.plan import Plan
 from zsda_tune.record import STATES, Record
 from zsda_tune.samplers import DEFAULT_TRIALS, Sampler
-from zsda_tune.space import Point, Space, identity
+from zsda_tune.space import METHOD, Point, Space, identity
 from zsda_tune.spec import MAX_TRIALS
 from zsda_tune.trial import Run, Trial, finite, mean_metrics
 
@@ -34,7 +35,6 @@ class Watcher:
 @dataclass
 class _Running:
     trial: Trial
-    keys: frozenset[str]
     finished_runs: list[dict[str, float]] = field(default_factory=list)
 
 
@@ -42,7 +42,9 @@ class Search:
     def __init__(self, plan: Plan, space: Space, record: Record) -> None:
         self.plan, self.space, self.record = plan, space, record
         self.watchers: Sequence[Watcher] = ()
-        self.sampler = Sampler(plan.spec, space, len(record.trials))
+        graphs = {method: plan.graphs(space.completed({METHOD: method}))[0] for method in space.defaults}
+        self.costs = Costs(space, {method: steps_of(graph, space.defaults[method]) for method, graph in graphs.items()})
+        self.sampler = Sampler(plan.spec, self.costs, len(record.trials))
         self.running: dict[int, _Running] = {}
         self.unfinished: list[Trial] = []
         self.finished = 0
@@ -50,10 +52,8 @@ class Search:
         """The error that the first trials all failed with."""
         self._failures: list[str] | None = []  # None once any trial has completed
         self._deaths: Counter[int] = Counter()
-        self._stored: set[str] = set()
-        self._keys: dict[str, frozenset[str]] = {}
         self._fixed = {method: plan.values(method, {}) for method in space.defaults}
-        self._references = {m for m in space.defaults if plan.graphs(space.completed({"method": m}))[0].trains_on_target}
+        self._references = {method for method, graph in graphs.items() if graph.trains_on_target}
         for trial in record.trials:
             self._take_in(trial)
         self.budget = self._budget()
@@ -69,6 +69,7 @@ class Search:
         if point is not None:
             self.sampler.seen.add(identity(point))
             if trial.state != "running":
+                self.costs.learn(point, trial)
                 self.sampler.remember(point, *self._outcome(trial), dict(trial.reports))
 
     def _point_of(self, trial: Trial) -> Point | None:
@@ -117,31 +118,18 @@ class Search:
             return None
         trial.reference = self.space.method_of(trial.params) in self._references
         self.sampler.start(trial.params)
-        self.running[trial.number] = _Running(trial, self._keys.pop(identity(trial.params), None) or self.keys_of(trial.params))
+        self.running[trial.number] = _Running(trial)
+        self.costs.start(trial.number, trial.params)
         for watcher in self.watchers:
             watcher.started(trial)
         return trial
 
     def choose(self) -> Point | None:
         """Of the planned points, the first that would wait least for stages that others are computing."""
-        if not (planned := self.sampler.planned(LOOKAHEAD)):
+        if not (planned := self.sampler.planned(LOOKAHEAD * (1 + len(self.running)))):
             return self.sampler.propose()
-        busy = frozenset().union(*(running.keys for running in self.running.values())) - self._stored
-        best, least = planned[0], math.inf
-        for point in planned if busy else ():
-            if identity(point) not in self._keys:
-                self._keys[identity(point)] = self.keys_of(point)
-            if (overlap := len(self._keys[identity(point)] & busy)) < least:
-                best, least = point, overlap
-            if not overlap:
-                break
-        return best
-
-    def keys_of(self, point: Point) -> frozenset[str]:
-        try:
-            return frozenset(node.key for graph in self.plan.graphs(point) for node in graph.nodes.values())
-        except InputError:
-            return frozenset()  # values that are wrong only together; the trial will fail with the reason
+        unhindered = next((point for point in planned if not self.costs.wait(point)), None)
+        return min(planned, key=self.costs.wait) if unhindered is None else unhindered
 
     def hear(self, number: int, events: Sequence[Event]) -> None:
         for event in events:
@@ -150,7 +138,9 @@ class Search:
             for watcher in self.watchers:
                 watcher.heard(running.trial, event)
             if isinstance(event, Stored):
-                self._stored.add(event.key)
+                self.costs.stage_done(number, event.stage)
+            elif isinstance(event, Refused):
+                raise (InputError if event.is_bad_input else OSError)(event.reason)
             elif isinstance(event, Ended):
                 running.trial.waited = event.waited
                 self._end(running.trial, event.runs, event.error)
@@ -184,6 +174,7 @@ class Search:
                 self._end(running.trial, [], f"its worker died {MAX_DEATHS} times: {cause}")
             else:
                 self.unfinished.append(self.running.pop(number).trial)
+                self.costs.stop(number)
 
     def _end(self, trial: Trial, runs: list[Run], error: str | None) -> None:
         objective = self.plan.spec.objective
@@ -206,6 +197,8 @@ class Search:
         trial.ended = time.time()
         self.record.finish(trial)
         del self.running[trial.number]
+        self.costs.stop(trial.number)
+        self.costs.learn(trial.params, trial)
         self.finished += 1
         self.sampler.finish(trial.params, *self._outcome(trial))
         for watcher in self.watchers:

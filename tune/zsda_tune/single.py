@@ -21,24 +21,10 @@ from zsda_tune.spec import Sweep
 from zsda_tune.trial import Run, Trial
 
 
-def configuration(record: Record, trial: Trial) -> dict[str, Any]:
-    """A sweep file for this trial alone, with every value filled in."""
-    edition, values = record.editions[trial.edition], record.values(trial)
-    spec = edition["spec"]
-    return {
-        "name": f"{record.name[:180]}-trial-{trial.number}",
-        "method": values.pop("method"),
-        "preset": spec.get("preset", "cpu"),
-        **{key: spec[key] for key in ("task", "tasks", "seeds") if key in spec},
-        **{key: edition[key] for key in ("objective", "direction", "precision", "resources")},
-        "params": values,
-    }
-
-
 def run_trial_again(record: Record, trial: Trial, home: Home, overrides: Mapping[str, Any]) -> list[Run]:
     """With the user's modules as they are now or, where they are gone, as they were recorded."""
     edition = record.editions[trial.edition]
-    sweep = sweep_file.load(configuration(record, trial), overrides, Path(edition["base"]))
+    sweep = sweep_file.load(record.configuration(trial), overrides, Path(edition["base"]))
     return run_once(sweep, home, {name: Source(**source) for name, source in edition["sources"].items()})
 
 

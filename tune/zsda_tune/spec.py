@@ -4,7 +4,16 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    Tag,
+    field_validator,
+    model_validator,
+)
 
 from zsda import methods
 
@@ -76,7 +85,11 @@ class DatasetTask(_ImageTask):
         raise ValueError("must be a count of 2 or more, or a list of that many class names")
 
 
-TASK_FORMS: dict[str, type[_Task]] = {"<named>": SyntheticTask, "<folders>": FolderTask, "<dataset>": DatasetTask}
+TASK_FORMS: dict[str, type[_Task]] = {
+    "<named>": SyntheticTask,
+    "<folders>": FolderTask,
+    "<dataset>": DatasetTask,
+}
 
 
 def _task_form(value: Any) -> str:
@@ -119,7 +132,7 @@ class SamplerSpec(BaseModel):
     """Other keys are the sampler's own options."""
 
     model_config = ConfigDict(extra="allow", frozen=True)
-    name: Literal["tpe", "random", "grid", "one_at_a_time"] = "tpe"
+    name: Literal["tpe", "cost_aware", "random", "grid", "one_at_a_time"] = "tpe"
     seed: Annotated[Whole, Field(ge=0, lt=2**31)] = 0
 
 

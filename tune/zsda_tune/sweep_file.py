@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from ruamel.yaml import YAML, YAMLError
 
 from zsda.errors import InputError, suggest
+from zsda_tune.shipped import shipped
 from zsda_tune.spec import TASK_FORMS, RangeSpec, Resources, Spec, Sweep
 
 MAX_BYTES = 1_000_000
@@ -18,13 +19,6 @@ MAX_VALUES = 200_000
 MAX_DEPTH = 20
 
 SweepSource = str | os.PathLike[str] | Mapping[str, Any]
-
-
-def shipped() -> dict[str, Path]:
-    """The sweeps that run by name. A wheel has them inside the package, a checkout at its top."""
-    package = Path(__file__).parent
-    folder = package / "search_spaces" if (package / "search_spaces").is_dir() else package.parents[1] / "search_spaces"
-    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
 
 
 def load(source: SweepSource, overrides: Mapping[str, Any] | None = None, base: Path | None = None) -> Sweep:

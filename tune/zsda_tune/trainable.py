@@ -1,5 +1,7 @@
 """The Ray Tune trainable. It runs a trial in a thread, and hands the driver its events a few times a second."""
 
+import dataclasses
+import errno
 import gc
 import os
 import queue
@@ -12,10 +14,13 @@ from typing import Any
 import torch
 from ray import tune
 
+from zsda.errors import InputError
 from zsda.pipeline.runner import run_graphs
 from zsda.pipeline.store import Store
-from zsda_tune.events import Ended, Event
+from zsda_tune.cluster.shipping import Delivery, unshared
+from zsda_tune.events import Ended, Event, Refused
 from zsda_tune.execution import Account, describe
+from zsda_tune.pins import pin
 from zsda_tune.plan import Plan
 from zsda_tune.space import Point
 from zsda_tune.trial_log import Capture
@@ -33,7 +38,7 @@ class Job:
     study_id: str
     environment: dict[str, str]
     folder: str | None
-    """The working directory, where the worker shares the driver's disk."""
+    """The working directory, where the worker shares the driver's disk. Elsewhere files come through the store."""
 
 
 class _Cancelled(BaseException):
@@ -41,9 +46,15 @@ class _Cancelled(BaseException):
 
 
 class TrialRunner(tune.Trainable):
+    has_ended: bool
+    log: Capture
+
     def setup(self, config: dict[str, Any], job: Job) -> None:  # type: ignore[override]
         os.environ.update(job.environment)
         self.job, self.store = job, Store(job.store)
+        self.runtime = job.plan.runtime
+        if job.folder is None:
+            self.runtime = dataclasses.replace(self.runtime, localise=Delivery(self.store.disk, job.plan.keys).localise)
         self.thread: threading.Thread | None = None
         self.reset_config(config)
 
@@ -68,7 +79,10 @@ class TrialRunner(tune.Trainable):
         if self.has_ended:
             self._free_memory()
             self.log.close()
-            return {"events": [*events, Ended(self.account.runs, self.error, self.account.waited)], "done": True}
+            return {
+                "events": [*events, Ended(self.account.runs, self.error, self.account.waited)],
+                "done": True,
+            }
         limit = self.job.plan.spec.trial_timeout
         if limit and time.monotonic() - self.began - self.account.waited > limit:
             self.is_stuck = self.cancelled = True
@@ -98,20 +112,32 @@ class TrialRunner(tune.Trainable):
         plan = self.job.plan
         with plan.loaded():
             try:
+                if self.job.folder is None and (problem := unshared(self.job.store, self.job.study_id)):
+                    return self._send(Refused(problem))
                 graphs = plan.graphs(point)
+                keys = (node.key for graph in graphs for node in graph.nodes.values())
+                pin(self.store.disk, self.job.study_id, str(self.number), keys)
                 self.account = Account(graphs, self._send, print)
-                run_graphs(graphs, self.store, plan.runtime, self.account)
+                run_graphs(graphs, self.store, self.runtime, self.account)
             except _Cancelled:
                 print("stopped early")
             except BaseException as error:
                 traceback.print_exc()
                 self.error = describe(error)
+                if _is_no_fault_of_the_trial(error, self.account):
+                    self.events.put(Refused(self.error, isinstance(error, InputError)))
 
     def _free_memory(self) -> None:
         if self.error or time.monotonic() - self.began > COLLECT_AFTER_SECONDS:
             gc.collect()
         if torch.cuda.is_initialized():
             torch.cuda.empty_cache()
+
+
+def _is_no_fault_of_the_trial(error: BaseException, account: Account) -> bool:
+    if isinstance(error, InputError):
+        return account.is_reading_data
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 @dataclass(frozen=True)

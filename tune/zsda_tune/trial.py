@@ -4,7 +4,7 @@ import math
 import statistics
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypedDict
+from typing import Literal, TypedDict
 
 from zsda_tune.space import Point
 
@@ -74,8 +74,3 @@ def ranked(trials: Iterable[Trial], objective: str, direction: str) -> list[Tria
     candidates = [trial for trial in complete if not trial.reference] or complete
     sign = -1 if direction == "maximize" else 1
     return sorted(candidates, key=lambda trial: (sign * trial.metrics[objective], trial.number))
-
-
-def short(value: Any) -> str:
-    """A value for a person to read."""
-    return f"{value:.4g}" if isinstance(value, float) else str(value)

@@ -7,12 +7,9 @@ import tempfile
 
 from zsda.pipeline.disk import Disk
 from zsda_tune.home import redact
+from zsda_tune.pins import folder_of
 
 MAX_BYTES = 1_000_000
-
-
-def folder_of(study_id: str) -> str:
-    return f"logs/{study_id}"
 
 
 def read(disk: Disk, study_id: str, number: int) -> str:

@@ -1,7 +1,7 @@
 """Puts a `Search` on Ray Tune."""
 
 import contextlib
-import sys
+import io
 import tempfile
 import time
 import warnings
@@ -81,7 +81,7 @@ def run(search: Search, job: Job, concurrency: int) -> None:
     with (
         tempfile.TemporaryDirectory(prefix="zsda-") as scratch,
         warnings.catch_warnings(action="ignore"),
-        contextlib.redirect_stdout(sys.stderr),
+        contextlib.redirect_stdout(io.StringIO()),  # Tune prints a banner, however quiet it is told to be
     ):
         tune.Tuner(
             trainable,

@@ -43,7 +43,18 @@ _BSDS = Remote(
 )
 _NIST_LETTERS = string.ascii_uppercase + string.ascii_lowercase
 _NIST_COUNTS = {"train": 60_000, "test": 10_000}
-_CLOTHES = ("t-shirt", "trouser", "pullover", "dress", "coat", "sandal", "shirt", "sneaker", "bag", "ankle boot")
+_CLOTHES = (
+    "t-shirt",
+    "trouser",
+    "pullover",
+    "dress",
+    "coat",
+    "sandal",
+    "shirt",
+    "sneaker",
+    "bag",
+    "ankle boot",
+)
 
 Arrays = tuple[np.ndarray, np.ndarray]
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from zsda.errors import InputError
+from zsda.progress import bar_settings
 
 TIMEOUT_SECONDS = 30
 
@@ -50,7 +51,7 @@ def fetch(remotes: Sequence[Remote], folder: Path) -> list[Path]:
 def _download(remote: Remote, path: Path) -> None:
     with urllib.request.urlopen(remote.url, timeout=TIMEOUT_SECONDS) as response, path.open("wb") as file:
         size = int(response.headers.get("Content-Length", 0)) or None
-        with tqdm.wrapattr(response, "read", size, desc=remote.name) as counted:
+        with tqdm.wrapattr(response, "read", size, **bar_settings(remote.name)) as counted:
             shutil.copyfileobj(counted, file)
 
 

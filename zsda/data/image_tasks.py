@@ -47,7 +47,7 @@ class Part:
         return cls(name, images, range(len(images)), labels)
 
     def where(self, keep: Any) -> "Part":
-        rows = np.flatnonzero(keep)
+        rows = np.flatnonzero(keep).tolist()
         return Part(self.name, self.images, [self.positions[r] for r in rows], [self.labels[r] for r in rows])
 
     def rows(self, classes: Sequence[str] = ()) -> Rows:
@@ -64,7 +64,7 @@ def folder_task(
     irrelevant_target: Path,
     target_test: Path | None = None,
     target_train: Path | None = None,
-    options: Options = Options(),  # noqa: B008
+    options: Options = Options(),
 ) -> Task:
     def labelled(name: str, path: Path) -> Part:
         found = layouts.labelled(path)
@@ -78,7 +78,9 @@ def folder_task(
         if optional:
             parts[name] = labelled(name, optional)
             if unknown := sorted(set(parts[name].labels) - classes):
-                raise InputError(f"{optional} has the class {unknown[0]}, which {source} lacks. {suggest(unknown[0], classes)}")
+                raise InputError(
+                    f"{optional} has the class {unknown[0]}, which {source} lacks. {suggest(unknown[0], classes)}"
+                )
     if target_test:
         _refuse_leak(parts)
     return _task(f"{source.parent.name}/{source.name} to {irrelevant_target.parent.name}", parts, options)
@@ -101,7 +103,7 @@ def dataset_task(
     target: str,
     interest_classes: int | Sequence[str],
     split_seed: int = 0,
-    options: Options = Options(),  # noqa: B008
+    options: Options = Options(),
 ) -> Task:
     """Half of the target's images of interest are the test; only `ceiling` sees the other half."""
     old, new = layouts.domain(dataset, source), layouts.domain(dataset, target)
@@ -141,7 +143,9 @@ def _classes_of_interest(
         wanted = list(np.random.default_rng(seed).permutation(sorted(common))[:wanted])
     for name in wanted:
         if loose(name) not in common:
-            raise InputError(f"interest_classes: {name} is not a class of both domains. {suggest(name, common.values())}")
+            raise InputError(
+                f"interest_classes: {name} is not a class of both domains. {suggest(name, common.values())}"
+            )
     return {loose(name): common[loose(name)] for name in wanted}
 
 

@@ -15,9 +15,25 @@ from tqdm import tqdm
 
 from zsda.errors import InputError
 from zsda.pipeline.files import Files, is_litter, walk
+from zsda.progress import bar_settings
 
 MAX_PIXELS = 120_000_000
-SUFFIXES = {".bmp", ".gif", ".jfif", ".jpe", ".jpeg", ".jpg", ".pbm", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp", ".avif"}
+SUFFIXES = {
+    ".bmp",
+    ".gif",
+    ".jfif",
+    ".jpe",
+    ".jpeg",
+    ".jpg",
+    ".pbm",
+    ".pgm",
+    ".png",
+    ".ppm",
+    ".tif",
+    ".tiff",
+    ".webp",
+    ".avif",
+}
 # Notes and metadata that lie beside images. Any other file may be a picture, so it is never passed over.
 _SIDECARS = {".aae", ".csv", ".ini", ".json", ".log", ".md", ".txt", ".xml", ".xmp", ".yaml", ".yml"}
 _CHUNK = 32
@@ -80,11 +96,15 @@ def decode(encoded: Encoded, side: int | None = None) -> np.ndarray:
         with _open(encoded) as image:
             if side:
                 image.draft(None, (2 * side, 2 * side))  # a large JPEG decodes straight to a smaller size
-            ImageOps.exif_transpose(image, in_place=True)
-            picture = _rgb(image)
-            return np.asarray(picture.resize((side, side), Image.Resampling.BILINEAR) if side else picture)
+            return prepare(image, side)
     except _ERRORS as error:
         raise _unreadable(encoded, error) from None
+
+
+def prepare(image: Image.Image, side: int | None) -> np.ndarray:
+    ImageOps.exif_transpose(image, in_place=True)
+    picture = _rgb(image)
+    return np.asarray(picture.resize((side, side), Image.Resampling.BILINEAR) if side else picture)
 
 
 def _rgb(image: Image.Image) -> Image.Image:
@@ -105,7 +125,7 @@ def batches(images: Iterable[Encoded], count: int, side: int, label: str) -> Ite
 
     threads, remaining = os.cpu_count() or 1, iter(images)
     chunks = iter(lambda: list(islice(remaining, _CHUNK)), [])
-    with ThreadPoolExecutor(threads) as pool, tqdm(total=count, desc=label, unit=" images", delay=2) as bar:
+    with ThreadPoolExecutor(threads) as pool, tqdm(total=count, unit=" images", **bar_settings(label)) as bar:
         while some := list(islice(chunks, 2 * threads)):
             for pixels in pool.map(decode_all, some):
                 bar.update(len(pixels))

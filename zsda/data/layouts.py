@@ -1,10 +1,11 @@
 """Labelled images as they lie on disk: class folders, list files, or Parquet."""
 
 import json
+import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import pyarrow
 import pyarrow.parquet
@@ -95,13 +96,14 @@ def _listed(path: Path) -> Files:
     names = set()
     for number, line in enumerate(map(str.strip, lines), 1):
         if line and not line.startswith("#"):
-            name = str(PurePosixPath(re.sub(r"\s+\d+$", "", line).replace("\\", "/")))
+            name = re.sub(r"\s+\d+$", "", line).replace("\\", "/")
             if not (path.parent / name).is_file():
                 raise InputError(f"{path}, line {number}: no such image: {name}")
-            names.add(name)
+            names.add(os.path.abspath(path.parent / name))
     if not names:
         raise InputError(f"{path}: lists no images")
-    return Files(path.parent, tuple(sorted(names, key=normal)))
+    root = Path(os.path.commonpath([os.path.dirname(name) for name in names]))
+    return Files(root, tuple(sorted((Path(name).relative_to(root).as_posix() for name in names), key=normal)))
 
 
 def _columns(files: Files, names: Iterable[str], read: bool = True) -> pyarrow.Table:

@@ -107,4 +107,6 @@ class ReadPixels:
     seeded: ClassVar = False
 
     def run(self, ctx: Context) -> dict[str, Any]:
-        return {name: Read(getattr(self, name), self.side).run(ctx)["images"] for name in ("source", "target", "holdout")}
+        return {
+            name: Read(getattr(self, name), self.side).run(ctx)["images"] for name in ("source", "target", "holdout")
+        }

@@ -8,4 +8,8 @@ from zsda.stages.target_classifier import ConditionalTargetClassifier
 
 
 def build(features: bool = False) -> dict[str, Stage]:
-    return {"cogan": ConditionalCoGAN(), "source_classifier": SourceClassifier(steps=600), "classifier": ConditionalTargetClassifier(),} | assessment(features)
+    return {
+        "cogan": ConditionalCoGAN(),
+        "source_classifier": SourceClassifier(steps=600),
+        "classifier": ConditionalTargetClassifier(),
+    } | assessment(features)

@@ -1,6 +1,7 @@
 """The classifier that every method ends in."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from torch import Tensor, nn
 
@@ -23,7 +24,7 @@ class Classifier(nn.Module):
 
     def __init__(self, shape: Sequence[int], classes: int, width: int, adapter: bool = False) -> None:
         super().__init__()
-        self.spec = {"shape": list(shape), "classes": classes, "width": width, "adapter": adapter}
+        self.spec: dict[str, Any] = {"shape": list(shape), "classes": classes, "width": width, "adapter": adapter}
         if len(shape) == 1:
             size = shape[0]
             self.encoder = nn.Sequential(_Adapter(size) if adapter else nn.Identity())

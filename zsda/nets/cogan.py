@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -94,7 +95,11 @@ def _discriminator_layers(shape: Sequence[int], width: int, outputs: int) -> lis
     if len(shape) == 1:
         units = VECTOR_WIDTH * width
         hidden = [_Residual(_judging_layer(units, units, False)) for _ in range(LAYERS - 2)]
-        return [nn.Sequential(nn.Linear(shape[0], units), nn.LeakyReLU(SLOPE)), *hidden, nn.Linear(units, outputs)]
+        return [
+            nn.Sequential(nn.Linear(shape[0], units), nn.LeakyReLU(SLOPE)),
+            *hidden,
+            nn.Linear(units, outputs),
+        ]
     wide = 2 * width
     return [
         nn.Sequential(nn.Conv2d(3, width, 4, 2, 1), nn.LeakyReLU(SLOPE, inplace=True)),
@@ -129,7 +134,9 @@ class Generator(_Coupled):
         (units, content), spatial = widths[shared - 1], len(shape) == 3
         norm = nn.BatchNorm2d if spatial else nn.BatchNorm1d
         junction = [_pointwise(units, content, spatial), norm(content, affine=False)]
-        super().__init__([*layers[:shared], *junction], [_PrivateEntry(content, units, spatial, noise), *layers[shared:]])
+        super().__init__(
+            [*layers[:shared], *junction], [_PrivateEntry(content, units, spatial, noise), *layers[shared:]]
+        )
         for private, is_gray in zip((self.source, self.target), gray, strict=True):
             if is_gray:
                 private.append(_ToGray())
@@ -179,7 +186,7 @@ class CoGAN(nn.Module):
     ) -> None:
         """`shared_layers` is for the generator and the discriminator, `gray` for the source and the target."""
         super().__init__()
-        self.spec = {
+        self.spec: dict[str, Any] = {
             "shape": list(shape),
             "width": width,
             "shared_layers": list(shared_layers),

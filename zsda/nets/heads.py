@@ -18,7 +18,11 @@ class CotrainingHead(nn.Sequential):
 
     def __init__(self, inputs: int, first: int, second: int, classes: int) -> None:
         super().__init__(
-            nn.Linear(inputs, first), nn.ReLU(), nn.Linear(first, second), nn.ReLU(), nn.Linear(second, classes)
+            nn.Linear(inputs, first),
+            nn.ReLU(),
+            nn.Linear(first, second),
+            nn.ReLU(),
+            nn.Linear(second, classes),
         )
         self.spec = {"inputs": inputs, "first": first, "second": second, "classes": classes}
 

@@ -13,7 +13,9 @@ def _stack(inputs: int, width: int, outputs: int, kernels: list[tuple[int, int]]
     layers: list[nn.Module] = []
     for index, (size, dilation) in enumerate(kernels):
         last = index == len(kernels) - 1
-        conv = nn.Conv2d(width if index else inputs, outputs if last else width, size, 1, dilation * (size // 2), dilation)
+        conv = nn.Conv2d(
+            width if index else inputs, outputs if last else width, size, 1, dilation * (size // 2), dilation
+        )
         layers += [conv] if last else [conv, nn.LeakyReLU(SLOPE, inplace=True)]
     return nn.Sequential(*layers)
 

@@ -123,7 +123,7 @@ def _without_other_stages(tree: ast.Module, own: str) -> list[ast.stmt]:
     code = [s for s in tree.body if not (isinstance(s, ast.If) and "__name__" in _names(s.test))]
     if any(_REFLECTION & _names(s) for s in code):
         return tree.body
-    dormant = [s for s in tree.body if _is_stage_class(s) or type(s) is ast.FunctionDef and not s.decorator_list]
+    dormant = [s for s in tree.body if _is_stage_class(s) or (type(s) is ast.FunctionDef and not s.decorator_list)]
     reached = {own}.union(*(_names(s) for s in code if s not in dormant))
     while woken := [s for s in dormant if getattr(s, "name", None) in reached]:
         dormant = [s for s in dormant if s not in woken]

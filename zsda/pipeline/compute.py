@@ -16,7 +16,8 @@ from zsda.pipeline.graph import TARGET_TEST, Node
 from zsda.pipeline.isolation import isolated
 from zsda.pipeline.keys import Keys
 from zsda.pipeline.serialize import decode, encode
-from zsda.pipeline.store import Entry, Store, address_of
+from zsda.pipeline.stage import Stage
+from zsda.pipeline.store import Entry, Store, checkpoint_name
 
 MAX_CURVE_POINTS = 500
 
@@ -28,6 +29,8 @@ class Runtime:
     device: str = "cpu"
     precision: str = "fp32"
     threads: int = 1
+    localise: Callable[[Stage], Stage] | None = None
+    """Gives a stage whose paths lead to copies on this machine."""
 
 
 def compute(
@@ -40,7 +43,8 @@ def compute(
 ) -> Entry:
     """Inputs always come from the store, so a fresh result and a reused one look alike downstream."""
     start = time.perf_counter()
-    address = address_of(node.key, digests)
+    stage = runtime.localise(node.stage) if runtime.localise else node.stage
+    checkpoint = checkpoint_name(node.key, digests)
     inputs = {argument: store.load(digest) for argument, digest in digests.items()}
     seeded = getattr(node.stage, "seeded", True)
     ctx = Context(
@@ -53,11 +57,11 @@ def compute(
 
     def save_checkpoint(state: dict[str, Any]) -> None:
         progress = {"state": state, "curves": ctx.curves, "seconds": time.perf_counter() - start}
-        store.save_checkpoint(address, encode(progress))
+        store.save_checkpoint(checkpoint, encode(progress))
 
     def load_checkpoint() -> dict[str, Any] | None:
         nonlocal start
-        if (data := store.checkpoint(address)) is None:
+        if (data := store.checkpoint(checkpoint)) is None:
             return None
         progress = decode(data)
         ctx.curves, start = progress["curves"], time.perf_counter() - progress["seconds"]
@@ -65,9 +69,9 @@ def compute(
 
     ctx.save_checkpoint, ctx.load_checkpoint = save_checkpoint, load_checkpoint
     with isolated(ctx.stage_seed, runtime.threads, ctx.device):
-        result = node.stage.run(ctx, **inputs)
+        result = stage.run(ctx, **inputs)
     del inputs
-    if Keys().plain(node.stage) != node.fields:
+    if Keys().plain(stage) != node.fields:
         raise InputError(f"the files that stage {node.name} reads changed after the run started")
     metrics = _metrics(node, result)
     data = encode(result)

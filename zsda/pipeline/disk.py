@@ -2,7 +2,9 @@
 
 import contextlib
 import uuid
+from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 import pyarrow
 import pyarrow.fs
@@ -36,16 +38,22 @@ class Disk:
             return None
 
     def write(self, name: str, data: bytes) -> None:
+        with self.writing(name) as file:
+            file.write(data)
+
+    @contextlib.contextmanager
+    def writing(self, name: str) -> Iterator[BinaryIO]:
         """All or nothing: an object store commits on close, and a disk by a rename."""
         path = self.path(name)
         if not self.is_local:
             with self.fs.open_output_stream(path, compression=None) as file:
-                file.write(data)
+                yield file
             return
         partial = Path(f"{path}.{uuid.uuid4().hex}{PARTIAL}")
         partial.parent.mkdir(parents=True, exist_ok=True)
         try:
-            partial.write_bytes(data)
+            with partial.open("wb") as file:
+                yield file
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)

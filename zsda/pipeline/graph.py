@@ -91,8 +91,9 @@ def build_graph(stages: Mapping[str, Stage], task: Task, seed: int, precision: s
                         f"stage {name} depends on {node.name}, which reads {TARGET_TEST}; "
                         "only a final stage may see the target test images"
                     )
-            key = keys.key(name, stage, {a: node.key for a, node in upstream.items()}, seed, precision)
-            nodes[name] = Node(name, stage, inputs, key, keys.plain(stage), name not in stages)
+            fields, digest = keys.fields(stage, name not in stages)
+            key = keys.key(name, stage, digest, {a: node.key for a, node in upstream.items()}, seed, precision)
+            nodes[name] = Node(name, stage, inputs, key, fields, name not in stages)
         return nodes[name]
 
     for name in stages:

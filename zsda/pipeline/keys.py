@@ -25,6 +25,12 @@ class Keys:
         self.local = local or {}
         self._code: dict[tuple[str, str], str] = {}
         self._content: dict[tuple[Path, int], str] = {}
+        self.files: dict[str, Files] = {}
+        """All that has counted in a key so far, by digest."""
+        self._data: dict[int, tuple[Stage, Any, str]] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_data": {}}
 
     def code(self, stage: Stage) -> str:
         kind = type(stage)
@@ -33,9 +39,19 @@ class Keys:
             self._code[name] = fingerprint(kind, self.local)
         return self._code[name]
 
-    def key(self, name: str, stage: Stage, inputs: Mapping[str, str], seed: int, precision: str) -> str:
+    def fields(self, stage: Stage, is_data: bool) -> tuple[Any, str]:
+        """The stage's fields as JSON, and their digest. A data stage's may list every image, so they are kept."""
+        if id(stage) in self._data:
+            return self._data[id(stage)][1:]
+        fields = self.plain(stage)
+        digest = digest_of(fields)
+        if is_data:
+            self._data[id(stage)] = stage, fields, digest
+        return fields, digest
+
+    def key(self, name: str, stage: Stage, fields: str, inputs: Mapping[str, str], seed: int, precision: str) -> str:
         setting = [seed, precision] if getattr(stage, "seeded", True) else None
-        return digest_of([name, self.code(stage), self.plain(stage), dict(inputs), setting])
+        return digest_of([name, self.code(stage), fields, dict(inputs), setting])
 
     def plain(self, value: Any) -> Any:
         """`value` as JSON, with each path replaced by a digest of its content."""
@@ -44,7 +60,7 @@ class Keys:
         if value is None or isinstance(value, bool | int | float | str):
             return value
         if isinstance(value, Path | Files):
-            return {"content": self._digest(value)}
+            return {"content": self.content(value)}
         if isinstance(value, tuple | list):
             return [self.plain(item) for item in value]
         if isinstance(value, Mapping):
@@ -57,14 +73,12 @@ class Keys:
             "use numbers, text, paths, and lists, dicts or dataclasses of those"
         )
 
-    def _digest(self, value: Path | Files) -> str:
-        if isinstance(value, Path):
-            if (value, 0) not in self._content:
-                self._content[value, 0] = Files.at(value).digest()
-            return self._content[value, 0]
-        known = (value.root, _listing(value))
+    def content(self, value: Path | Files) -> str:
+        known = (value, 0) if isinstance(value, Path) else (value.root, _listing(value))
         if known not in self._content:
-            self._content[known] = value.digest()
+            files = Files.at(value) if isinstance(value, Path) else value
+            self._content[known] = files.digest()
+            self.files[self._content[known]] = files
         return self._content[known]
 
 

@@ -48,7 +48,8 @@ def field_types(kind: type) -> dict[str, Any]:
 
 def configure(name: str, stage: Stage, values: Mapping[str, Any], base: Path) -> Stage:
     """The stage with `values` in its fields, each converted to the field's type; paths start at `base`."""
-    hints = field_types(type(stage))
+    kind: type = type(stage)
+    hints = field_types(kind)
     converted = {}
     for field, value in (parameters(stage) | dict(values)).items():
         try:

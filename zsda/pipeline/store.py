@@ -45,6 +45,10 @@ def address_of(key: str, inputs: Mapping[str, str]) -> str:
     return digest_of([key, dict(inputs)])
 
 
+def checkpoint_name(key: str, inputs: Mapping[str, str]) -> str:
+    return f"{key}.{address_of(key, inputs)}"
+
+
 def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
 
@@ -90,13 +94,13 @@ class Store:
     def commit(self, entry: Entry) -> None:
         fields = asdict(entry)
         self.disk.write(f"entries/{entry.address}.json", json.dumps([fields, digest_of(fields)]).encode())
-        self.disk.delete(f"checkpoints/{entry.address}")
+        self.disk.delete(f"checkpoints/{checkpoint_name(entry.key, entry.inputs)}")
 
-    def save_checkpoint(self, address: str, data: bytes) -> None:
-        self.disk.write(f"checkpoints/{address}", _digest(data).encode() + data)
+    def save_checkpoint(self, name: str, data: bytes) -> None:
+        self.disk.write(f"checkpoints/{name}", _digest(data).encode() + data)
 
-    def checkpoint(self, address: str) -> bytes | None:
-        data = self.disk.read(f"checkpoints/{address}") or b""
+    def checkpoint(self, name: str) -> bytes | None:
+        data = self.disk.read(f"checkpoints/{name}") or b""
         return data[32:] if data[:32] == _digest(data[32:]).encode() else None
 
 

@@ -35,14 +35,18 @@ class ConditionalCoGAN(CoGANSettings):
 
     def run(self, ctx: Context, source: dict[str, Any], irrelevant: dict[str, Any]) -> dict[str, Any]:
         n, shape = self.batch_size, input_shape(source["images"])
-        interest, *others = (Batches(x, ctx.device) for x in (source["images"], irrelevant["source"], irrelevant["target"]))
+        interest, *others = (
+            Batches(x, ctx.device) for x in (source["images"], irrelevant["source"], irrelevant["target"])
+        )
         gan = self.network(ctx, irrelevant, tasks=2)
         generator, discriminator = gan.generator, gan.discriminator
         with inference(ctx):
             high_shape = discriminator.high(discriminator.source(interest.draw(2))).shape[1:]
         task_classifier = place(TaskClassifier(high_shape, self.width), ctx)
         correspondence = Correspondence(ctx, shape)
-        judging, drawing, telling = (adam(net.parameters(), self.lr, BETA1) for net in (discriminator, generator, task_classifier))
+        judging, drawing, telling = (
+            adam(net.parameters(), self.lr, BETA1) for net in (discriminator, generator, task_classifier)
+        )
         conditions = torch.tensor([INTEREST, -INTEREST], device=ctx.device).repeat_interleave(n)
 
         def judge(source: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
@@ -68,8 +72,8 @@ class ConditionalCoGAN(CoGANSettings):
             loss = task_loss(*told.chunk(2))
             yield Update(telling, loss, {"task_classifier": loss})
 
-            loss = total = generator_loss(fake)
-            total = total + self.lambda_align * confusion(unseen, seen.detach())
+            loss = generator_loss(fake)
+            total = loss + self.lambda_align * confusion(unseen, seen.detach())
             if self.lambda_correspondence:
                 yield correspondence.update(sources[n:], targets[n:])
                 total = total + self.lambda_correspondence * correspondence.loss(sources[:n], targets[:n])
@@ -78,5 +82,10 @@ class ConditionalCoGAN(CoGANSettings):
         nets = [gan, task_classifier, correspondence.net]
         train(ctx, self.steps, step, nets, [judging, drawing, telling, correspondence.optimizer])
         with inference(ctx):
-            show_rows(ctx, "real_then_synthesised", interest.draw(COLUMNS), *generator.eval().pairs(COLUMNS, INTEREST))
+            show_rows(
+                ctx,
+                "real_then_synthesised",
+                interest.draw(COLUMNS),
+                *generator.eval().pairs(COLUMNS, INTEREST),
+            )
         return {"gan": save(gan), "condition": INTEREST}

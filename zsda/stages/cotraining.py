@@ -79,7 +79,9 @@ class Cotraining:
         stride = max(self.batch_size, -(-len(unrelated) // self.steps))
 
         def step(index: int) -> Iterator[Update]:
-            rows, others = (torch.randint(len(x), (self.batch_size,), device=ctx.device) for x in (interest, irrelevant))
+            rows, others = (
+                torch.randint(len(x), (self.batch_size,), device=ctx.device) for x in (interest, irrelevant)
+            )
             window = torch.arange(index * stride, (index + 1) * stride, device=ctx.device) % len(unrelated)
             batch = torch.cat([interest[rows], irrelevant[others], unrelated[window]])
             first, second = (head(batch).split([self.batch_size, self.batch_size, stride]) for head in heads)

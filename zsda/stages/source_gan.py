@@ -54,7 +54,10 @@ class SourceGAN:
         gan = restore(CoGAN, cogan["gan"])
         if not self.anchored:
             fresh = CoGAN(**cogan["gan"]["spec"])
-            fresh.generator.target, fresh.discriminator.target = gan.generator.target, gan.discriminator.target
+            fresh.generator.target, fresh.discriminator.target = (
+                gan.generator.target,
+                gan.discriminator.target,
+            )
             gan = fresh
         branch = SourceBranch(place(gan, ctx), Batches(source["images"], ctx.device), self.anchored, self.lr)
         train(ctx, self.steps, lambda _: branch.step(self.batch_size), [gan], branch.optimizers)

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from zsda.nets.cogan import CoGAN
 from zsda.nets.saved import restore
-from zsda.pipeline.bounds import Count
+from zsda.pipeline.bounds import Count, Weight
 from zsda.pipeline.context import Context
 from zsda.training.batches import Batches, to_pixels
 from zsda.training.classification import ClassifierSettings, load_classifier
@@ -37,6 +37,8 @@ class TargetClassifier(ClassifierSettings):
     steps: Count = 400
     samples: Count = 12_000
     """How many pairs to synthesise."""
+    noise: Weight = 0.2
+    """The discriminators saw through as much noise, so nothing fainter has been checked."""
 
     presets: ClassVar = {
         "features": ClassifierSettings.presets["features"] | {"samples": 4000},

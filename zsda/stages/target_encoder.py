@@ -10,6 +10,7 @@ from torch.nn import functional as F
 from zsda.nets.saved import save
 from zsda.pipeline.bounds import Count
 from zsda.pipeline.context import Context
+from zsda.training.augment import with_noise
 from zsda.training.batches import Batches
 from zsda.training.classification import ClassifierSettings
 from zsda.training.loop import Update, adam, place, train
@@ -34,10 +35,10 @@ class TargetEncoder(ClassifierSettings):
         def step(_: int) -> Iterator[Update]:
             if labels is None:
                 samples = batches.draw(self.batch_size)
-                loss = F.mse_loss(decoder(net.encoder(samples)), samples.flatten(1))
+                loss = F.mse_loss(decoder(net.encoder(with_noise(samples, self.noise))), samples.flatten(1))
             else:
                 samples, classes = batches.labelled(self.batch_size)
-                loss = F.cross_entropy(net(samples), classes)
+                loss = F.cross_entropy(net(with_noise(samples, self.noise)), classes)
             yield Update(optimizer, loss, {"loss": loss})
 
         train(ctx, self.steps, step, [net, decoder], [optimizer])

@@ -13,6 +13,7 @@ from zsda.pipeline.context import Context
 from zsda.training.augment import random_painting
 from zsda.training.batches import Batches, is_gray, spread
 from zsda.training.classification import ClassifierSettings, apply
+from zsda.training.gap import need_to_adapt
 from zsda.training.loop import place
 from zsda.training.pictures import COLUMNS, show_rows
 
@@ -25,7 +26,7 @@ class TranslateClassifier(ClassifierSettings):
     """The share of each batch that stays as it is."""
     translated: Share = 0.25
     """Of the rest, the share that the translator paints. The others are painted at random."""
-    noise: Weight = 0.15
+    translated_noise: Weight = 0.15
     """Added to translated images, to drown any faint trace of the source that the translator leaves."""
     full_shift: Weight = 0.4
     """A measured shift below this leaves more images untouched; below half of it, all."""
@@ -39,16 +40,23 @@ class TranslateClassifier(ClassifierSettings):
         irrelevant: dict[str, Any],
     ) -> dict[str, Any]:
         net = place(restore(Translator, translator["translator"]), ctx).requires_grad_(False)
-        batches, backdrops = Batches(source["images"], ctx.device, source["labels"]), Batches(irrelevant["target"], ctx.device)
+        batches, backdrops = (
+            Batches(source["images"], ctx.device, source["labels"]),
+            Batches(irrelevant["target"], ctx.device),
+        )
         maps = Batches(apply(ctx, lambda y: net.split(y)[1], spread(backdrops.samples, NUISANCE_MAPS)), ctx.device)
-        need = min(1.0, max(0.0, 2 * shift_probe["metrics"]["shift"] / self.full_shift - 1)) if self.full_shift else 1.0
+        need = need_to_adapt(shift_probe["metrics"]["shift"], self.full_shift)
         changed = round(need * (1 - self.untouched) * self.batch_size)
-        sizes = [translated := round(self.translated * changed), changed - translated, self.batch_size - changed]
+        sizes = [
+            translated := round(self.translated * changed),
+            changed - translated,
+            self.batch_size - changed,
+        ]
 
         def translate(images: Tensor) -> Tensor:
             painted = net.paint(images, maps.draw(len(images))).clamp(-1, 1)
             noise = torch.randn_like(painted[:, :1] if is_gray(backdrops.samples) else painted)
-            return (painted + self.noise * noise).clamp(-1, 1)
+            return (painted + self.translated_noise * noise).clamp(-1, 1)
 
         def paint_at_random(images: Tensor) -> Tensor:
             return random_painting(images, backdrops.draw(len(images)), is_gray(backdrops.samples))

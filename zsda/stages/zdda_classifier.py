@@ -36,11 +36,17 @@ class _Simulation:
     lr: Weight = 2e-3
 
     presets: ClassVar = {
-        name: {k: v for k, v in values.items() if k != "width"} for name, values in ClassifierSettings.presets.items()
+        name: {k: v for k, v in values.items() if k in ("steps", "batch_size")}
+        for name, values in ClassifierSettings.presets.items()
     }
 
     def fit(
-        self, ctx: Context, target_encoder: dict[str, Any], source: dict[str, Any], irrelevant: dict[str, Any], paired: bool
+        self,
+        ctx: Context,
+        target_encoder: dict[str, Any],
+        source: dict[str, Any],
+        irrelevant: dict[str, Any],
+        paired: bool,
     ) -> dict[str, Any]:
         pretrained = restore(Classifier, target_encoder["network"])
         model = Classifier(**pretrained.spec | {"classes": len(source["classes"])})
@@ -75,7 +81,11 @@ class _Simulation:
 @dataclass(frozen=True)
 class PairedClassifier(_Simulation):
     def run(
-        self, ctx: Context, target_encoder: dict[str, Any], source: dict[str, Any], irrelevant_pairs: dict[str, Any]
+        self,
+        ctx: Context,
+        target_encoder: dict[str, Any],
+        source: dict[str, Any],
+        irrelevant_pairs: dict[str, Any],
     ) -> dict[str, Any]:
         return self.fit(ctx, target_encoder, source, irrelevant_pairs, paired=True)
 

@@ -9,6 +9,14 @@ HIDDEN = 4
 MAX_BACKDROP_GAIN = 1.4
 
 
+def with_noise(samples: Tensor, level: float) -> Tensor:
+    """Each image gets a level of its own, up to twice `level`. Gray images stay gray, and within range."""
+    if samples.dim() < 4 or not level:
+        return samples + level * torch.randn_like(samples) if level else samples
+    levels = 2 * level * torch.rand(len(samples), 1, 1, 1, device=samples.device)
+    return (samples + levels * torch.randn_like(samples[:, :1])).clamp(-1, 1)
+
+
 def random_convolution(images: Tensor) -> Tensor:
     """RandConv (Xu et al., ICLR 2021): fresh filters of size 1 to 7, half blended with the original."""
     count, _, height, width = images.shape

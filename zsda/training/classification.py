@@ -12,6 +12,7 @@ from zsda.nets.classifier import Classifier
 from zsda.nets.saved import restore, save
 from zsda.pipeline.bounds import BatchSize, Count, Weight
 from zsda.pipeline.context import Context
+from zsda.training.augment import with_noise
 from zsda.training.batches import input_shape, to_input
 from zsda.training.loop import Update, adam, inference, place, train
 
@@ -25,9 +26,11 @@ class ClassifierSettings:
     steps: Count = 1500
     batch_size: BatchSize = 128
     lr: Weight = 4e-3
+    noise: Weight = 0.0
+    """Added to each sample."""
 
-    presets: ClassVar = {
-        "features": {"steps": 300},
+    presets: ClassVar[dict[str, dict[str, Any]]] = {
+        "features": {"steps": 300, "lr": 2e-3, "noise": 1.5},
         "smoke": {"width": 8, "steps": 6, "batch_size": 16},
         "paper": {"width": 64, "steps": 10_000},
     }
@@ -36,16 +39,14 @@ class ClassifierSettings:
         shape = input_shape(labelled["images"])
         return place(Classifier(shape, len(labelled["classes"]), self.width, adapter), ctx)
 
-    def fit(
-        self, ctx: Context, labelled: dict[str, Any], batch: Callable[[], tuple[Tensor, Tensor]]
-    ) -> dict[str, Any]:
+    def fit(self, ctx: Context, labelled: dict[str, Any], batch: Callable[[], tuple[Tensor, Tensor]]) -> dict[str, Any]:
         """Trains on `batch()`: samples, and their class numbers or probabilities."""
         net = self.network(ctx, labelled)
         optimizer = adam(net.parameters(), self.lr, decay=WEIGHT_DECAY)
 
         def step(_: int) -> Iterator[Update]:
             samples, labels = batch()
-            loss = F.cross_entropy(net(samples), labels, label_smoothing=SMOOTHING)
+            loss = F.cross_entropy(net(with_noise(samples, self.noise)), labels, label_smoothing=SMOOTHING)
             yield Update(optimizer, loss, {"loss": loss})
 
         train(ctx, self.steps, step, [net], [optimizer])

@@ -12,3 +12,8 @@ def mean_gap(source: Tensor, target: Tensor) -> float:
     by_chance = spreads[0] / len(source) + spreads[1] / len(target)
     distance = float((source.mean(0) - target.mean(0)).square().sum())
     return (max(0.0, distance - by_chance) / (sum(spreads) / 2 + 1e-12)) ** 0.5
+
+
+def need_to_adapt(shift: float, full_shift: float) -> float:
+    """Rises from 0 at half of `full_shift` to 1 at all of it."""
+    return min(1.0, max(0.0, 2 * shift / full_shift - 1)) if full_shift else 1.0

@@ -54,18 +54,16 @@ def train(
     step: Callable[[int], Iterator[Update]],
     nets: Sequence[nn.Module],
     optimizers: Sequence[Optimizer],
-    phase: int = 0,
 ) -> None:
     """Runs `step` that many times, applying each update that it yields before it goes on.
 
     Learning rates fall linearly to zero over the second half. `nets` and `optimizers` must be all the
     state that changes: with the seed of each step, they make a resumed run equal an unbroken one.
-    A stage that trains more than once numbers the calls with `phase`.
     """
     groups = [(group, group["lr"]) for optimizer in optimizers for group in optimizer.param_groups]
     saved_at = time.monotonic()
-    for index in range(_resume(ctx, nets, optimizers, phase), steps):
-        seed_torch(ctx.stage_seed + (phase << 24) + index, ctx.device)
+    for index in range(_resume(ctx, nets, optimizers), steps):
+        seed_torch(ctx.stage_seed + index, ctx.device)
         for group, lr in groups:
             group["lr"] = lr * min(1.0, 2 * (1 - index / steps))
         logged = _apply(ctx, step(index))
@@ -74,10 +72,10 @@ def train(
             _check_finite(logged.values(), index)
             ctx.log(index, **{name: value.item() for name, value in logged.items()})
         if checkpoint_due:
-            ctx.save_checkpoint({"phase": phase, "step": index + 1} | _state(nets, optimizers))
+            ctx.save_checkpoint({"step": index + 1} | _state(nets, optimizers))
             saved_at = time.monotonic()
     _check_finite((p for net in nets for p in net.parameters()), steps)
-    seed_torch(ctx.stage_seed + (phase << 24) + steps, ctx.device)
+    seed_torch(ctx.stage_seed + steps, ctx.device)
 
 
 def _apply(ctx: Context, updates: Iterator[Update]) -> dict[str, Tensor]:
@@ -100,12 +98,15 @@ def _check_finite(tensors: Iterable[Tensor], step: int) -> None:
 
 
 def _state(nets: Sequence[nn.Module], optimizers: Sequence[Optimizer]) -> dict[str, Any]:
-    return {"nets": [net.state_dict() for net in nets], "optimizers": [o.state_dict()["state"] for o in optimizers]}
+    return {
+        "nets": [net.state_dict() for net in nets],
+        "optimizers": [o.state_dict()["state"] for o in optimizers],
+    }
 
 
-def _resume(ctx: Context, nets: Sequence[nn.Module], optimizers: Sequence[Optimizer], phase: int) -> int:
+def _resume(ctx: Context, nets: Sequence[nn.Module], optimizers: Sequence[Optimizer]) -> int:
     saved = ctx.load_checkpoint()
-    if saved is None or saved["phase"] != phase:
+    if saved is None:
         return 0
     for net, weights in zip(nets, saved["nets"], strict=True):
         net.load_state_dict(weights)

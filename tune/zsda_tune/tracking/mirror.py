@@ -3,6 +3,8 @@
 import copy
 import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from zsda_tune.events import Event, Logged
 from zsda_tune.execution import describe
@@ -40,11 +42,15 @@ class Mirror(Watcher):
                 if len(points := self._points.setdefault(trial.number, [])) < MAX_LIVE_POINTS:
                     points += [(f"{event.stage}/{name}", value, event.step) for name, value in event.values.items()]
 
-    def close(self, status: str) -> None:
-        """Writes what is left. After an interruption it does not wait long; the next start catches up."""
+    @contextmanager
+    def closing(self, status: str) -> Iterator[None]:
+        """Writes what is left while the block runs. After an interruption the wait is short: the next start catches up."""
         self._status = status
         self._closing.set()
-        self._thread.join(15 if status == "KILLED" else None)
+        try:
+            yield
+        finally:
+            self._thread.join(15 if status == "KILLED" else None)
 
     def _work(self) -> None:
         runs, warned = None, False
@@ -55,6 +61,8 @@ class Mirror(Watcher):
                 self._write(runs)
                 if is_last:
                     runs.end_study(self._status)
+                    if self._status != "KILLED":
+                        runs.attach_report()
             except Exception as error:
                 runs = None
                 if is_last or not warned:

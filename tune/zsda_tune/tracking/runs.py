@@ -151,7 +151,9 @@ class Runs:
                 points += [(prefix + k, v, 0) for k, v in mean_metrics([run["metrics"] for run in runs]).items()]
             for stage, use in runs[0]["stages"].items() if position < MAX_PICTURED_TASKS else ():
                 if entry := self.store.entry(use["address"]):
-                    files |= {f"{prefix}{stage}_{name}.png": base64.b64decode(png) for name, png in entry.images.items()}
+                    files |= {
+                        f"{prefix}{stage}_{name}.png": base64.b64decode(png) for name, png in entry.images.items()
+                    }
                     for name, curve in entry.curves.items() if position == 0 else ():
                         points += [(f"{stage}/{name}", value, step) for step, value in curve]
         return points, files
@@ -167,6 +169,11 @@ class Runs:
                 self._tag(trial, "zsda.best", "true")
                 self.client.set_tag(self.parent, "zsda.best_trial", str(trial.number))
 
+    def attach_report(self) -> None:
+        from zsda_tune.reporting.page import render  # Matplotlib is slow to import
+
+        self._upload(self.parent, {"report.html": render(self.record, self.store)["report.html"]})
+
     def end_study(self, status: str) -> None:
         for trial in self.record.trials:
             if trial.state == "running" and (run := self.ids.get(str(trial.number))):
@@ -177,6 +184,8 @@ class Runs:
 
 def _git_commit(folder: str) -> str | None:
     try:
-        return subprocess.run(["git", "-C", folder, "rev-parse", "HEAD"], capture_output=True, text=True, check=True).stdout.strip()
+        return subprocess.run(
+            ["git", "-C", folder, "rev-parse", "HEAD"], capture_output=True, text=True, check=True
+        ).stdout.strip()
     except (OSError, subprocess.CalledProcessError):
         return None

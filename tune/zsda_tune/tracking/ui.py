@@ -47,11 +47,24 @@ def serve(home: Home, study: str | None, port: int | None) -> Iterator[tuple[str
         yield redact(home.tracking.rstrip("/")) + page, None
         return
     port = _free_port(port)
-    command = [sys.executable, "-m", "mlflow", "server", "--host", HOST, "--port", str(port), "--workers", "1"]
+    command = [
+        sys.executable,
+        "-m",
+        "mlflow",
+        "server",
+        "--host",
+        HOST,
+        "--port",
+        str(port),
+        "--workers",
+        "1",
+    ]
     command += ["--no-serve-artifacts", "--default-artifact-root", artifact_root(home)]
     settings = {"MLFLOW_BACKEND_STORE_URI": home.tracking_uri, "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
     with tempfile.TemporaryFile() as log:
-        server = subprocess.Popen(command, env=QUIET | os.environ | settings, stdout=log, stderr=log, start_new_session=True)
+        server = subprocess.Popen(
+            command, env=QUIET | os.environ | settings, stdout=log, stderr=log, start_new_session=True
+        )
         try:
             if not _answers(f"http://{HOST}:{port}/health", server):
                 log.seek(0)

@@ -1,0 +1,1 @@
+"""Running on machines that share no disk."""

@@ -1,0 +1,1 @@
+"""A trial as a folder: its configuration, its models and their cards."""

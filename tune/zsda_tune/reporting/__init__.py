@@ -1,0 +1,1 @@
+"""Tables, plots and one HTML page for a study."""
