@@ -32,7 +32,7 @@ def run_once(sweep: Sweep, home: Home, sources: Mapping[str, Source] | None = No
     console = Console(stderr=True, markup=False, highlight=False, emoji=False)
     with (
         contextlib.redirect_stdout(sys.stderr),  # a stage's prints are progress, not the result
-        resolve(sweep, home.data, *hardware.settle(sweep.spec), sources) as (plan, space),
+        resolve(sweep, home.data, *hardware.settle(sweep), sources) as (plan, space),
     ):
 
         def show(event: Event) -> None:

@@ -50,12 +50,12 @@ class TargetBranch:
     """For Eq. 7 and the task classifier. The paper has SGD at 2e-4 for both."""
     steps: Steps = 150
     batch_size: BatchSize = 32
-    lr: Weight = 2e-4
-    shared_lr: Weight = 2e-5
-    """Eq. 7's rate for the shared layers, which it only fine-tunes."""
+    lr: Weight = 3e-5
+    shared_lr: Weight = 5e-5
+    """Eq. 7's rate for the shared layers; `lr` is for the target's own. At 2e-4 it undoes what they know."""
     task_lr: Weight = 5e-4
     task_width: Count = 32
-    source_lr: Weight = 1e-4
+    source_lr: Weight = 3e-4
     """For the source branch's own GAN loss."""
 
     presets: ClassVar = {

@@ -10,6 +10,7 @@ from zsda.nets.saved import restore
 from zsda.nets.translator import Translator
 from zsda.pipeline.bounds import Share, Weight
 from zsda.pipeline.context import Context
+from zsda.pipeline.isolation import seed_torch
 from zsda.training.augment import random_painting
 from zsda.training.batches import Batches, is_gray, spread
 from zsda.training.classification import ClassifierSettings, apply
@@ -67,6 +68,7 @@ class TranslateClassifier(ClassifierSettings):
             parts = [change(part) for change, part in zip(changes, images.split(sizes), strict=True) if len(part)]
             return torch.cat(parts).contiguous(memory_format=torch.channels_last), labels
 
+        seed_torch(ctx.stage_seed, ctx.device)  # with no shift, the model is then that of `source_only`
         model = self.fit(ctx, source, batch)
         shown = batches.draw(COLUMNS)
         show_rows(ctx, "source_translated_random", shown, translate(shown), paint_at_random(shown))

@@ -31,7 +31,7 @@ class ClassifierSettings:
 
     presets: ClassVar[dict[str, dict[str, Any]]] = {
         "features": {"steps": 300, "lr": 2e-3, "noise": 1.5},
-        "smoke": {"width": 8, "steps": 6, "batch_size": 16},
+        "smoke": {"width": 8, "steps": 30, "batch_size": 16},
         "paper": {"width": 64, "steps": 10_000},
     }
 

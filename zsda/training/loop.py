@@ -60,9 +60,10 @@ def train(
     Learning rates fall linearly to zero over the second half. `nets` and `optimizers` must be all the
     state that changes: with the seed of each step, they make a resumed run equal an unbroken one.
     """
+    first = _resume(ctx, nets, optimizers)  # replaces the optimisers' groups
     groups = [(group, group["lr"]) for optimizer in optimizers for group in optimizer.param_groups]
     saved_at = time.monotonic()
-    for index in range(_resume(ctx, nets, optimizers), steps):
+    for index in range(first, steps):
         seed_torch(ctx.stage_seed + index, ctx.device)
         for group, lr in groups:
             group["lr"] = lr * min(1.0, 2 * (1 - index / steps))

@@ -1,0 +1,44 @@
+"""Runs one method on one task, on one thread, with or without its score."""
+
+import argparse
+import dataclasses
+import importlib
+from pathlib import Path
+
+from zsda.pipeline.compute import Runtime
+from zsda.pipeline.graph import build_graph
+from zsda.pipeline.keys import Keys
+from zsda.pipeline.runner import metrics_of, run_graphs
+from zsda.pipeline.stage import configure, parameters
+from zsda.pipeline.store import Store
+from zsda.stages.assessment import JUDGES
+from zsda.training.hardware import default_precision, describe
+
+
+def parser(description):
+    found = argparse.ArgumentParser(description=description)
+    found.add_argument("--data", type=Path, required=True, help="the data folder")
+    found.add_argument("--store", default="mlruns/store")
+    return found
+
+
+class Runner:
+    def __init__(self, store):
+        self.store, self.keys, self.precision = Store(store), Keys(), default_precision(gpu=False)
+
+    def __call__(self, task, method, seed=0, params=None, scored=False):
+        """The run's metrics, and what its stages cost, whether they were stored or not."""
+        stages = importlib.import_module(f"zsda.methods.{method}").build(task.features)
+        if task.features:
+            stages["backbone"] = task.inputs["backbone"]
+        for name, stage in stages.items():
+            values = getattr(stage, "presets", {}).get("features", {}) if task.features else {}
+            given = {f: params[f"{name}.{f}"] for f in parameters(stage) if f"{name}.{f}" in (params or {})}
+            stages[name] = configure(name, stage, values | given, Path.cwd())
+        if task.features:
+            task = dataclasses.replace(task, inputs={**task.inputs, "backbone": stages.pop("backbone")})
+        stages = {name: s for name, s in stages.items() if scored or name not in JUDGES or name == "evaluate"}
+        graph = build_graph(stages, task, seed, self.precision, self.keys)
+        (outcomes,) = run_graphs([graph], self.store, Runtime(precision=self.precision))
+        metrics = {name: round(value, 4) for name, value in metrics_of(outcomes).items()}
+        return metrics, {name: round(outcomes[name].entry.seconds, 1) for name in stages}, describe()

@@ -1,0 +1,54 @@
+"""Folder tasks with shifts that the methods were not developed on. Fashion-MNIST is the task, MNIST irrelevant."""
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from zsda.data.datasets import DATASETS
+from zsda.data.image_tasks import folder_task
+
+
+def _blur(image, random):
+    return cv2.GaussianBlur(image, (0, 0), 1.3) + random.normal(0, 25, image.shape)
+
+
+def _stripes(image, random):
+    y, x = np.mgrid[:28, :28]
+    angle, period, phase = random.uniform(0, np.pi), random.uniform(4, 9), random.uniform(0, 7)
+    stripes = 90 + 70 * np.sin((x * np.cos(angle) + y * np.sin(angle)) * 2 * np.pi / period + phase)
+    return image + (1 - np.minimum(1, image / 60)) * stripes
+
+
+SHIFTS = {
+    "blur and noise": _blur,
+    "striped background": _stripes,
+    "thickened": lambda image, random: cv2.dilate(image, np.ones((3, 3))),
+    "none": lambda image, random: image,
+    "slightly darker": lambda image, random: 0.92 * image + random.normal(0, 2, image.shape),
+}
+
+
+def shift_task(name, data):
+    """Writes the folders below `data` the first time."""
+
+    def read(dataset, split, rows):
+        images, labels = DATASETS[dataset].read(DATASETS[dataset].files(data, split), split)
+        return images[rows], labels[rows]
+
+    def folder(role, shift, dataset, split, rows):
+        path, random = data / "shifts" / shift / role, np.random.default_rng(rows.start or 0)
+        if not path.exists():
+            for number, (image, label) in enumerate(zip(*read(dataset, split, rows), strict=True)):
+                (place := path.with_suffix(".partial") / str(label)).mkdir(parents=True, exist_ok=True)
+                shifted = SHIFTS[shift](image.astype(np.float32), random)
+                Image.fromarray(shifted.clip(0, 255).round().astype(np.uint8)).save(place / f"{number}.png")
+            path.with_suffix(".partial").rename(path)
+        return path
+
+    return folder_task(
+        folder("source", "none", "fashion-mnist", "train", slice(20_000)),
+        folder("irrelevant_source", "none", "mnist", "train", slice(5000)),
+        folder("irrelevant_target", name, "mnist", "train", slice(5000, 10_000)),
+        folder("target_test", name, "fashion-mnist", "test", slice(10_000)),
+        folder("target_train", name, "fashion-mnist", "train", slice(20_000, 38_000)),
+    )
