@@ -125,7 +125,7 @@ class Chaos:
         signals = list(STATUS)
         while (done := sum(count for name, count in self.counts.items() if name.startswith("killed"))) < kills:
             driver = self.start(100_000)
-            workers = min(kills - done - 1, self.random.choice([0, 0, 1, 2, 3]))
+            workers = min(kills - done - 1, 2 if signals[0] == signal.SIGTERM else self.random.choice([0, 0, 1]))
             for _ in range(workers):
                 self.kill_worker(driver)
             self.kill_driver(driver, signals[0], workers > 0)

@@ -33,7 +33,9 @@ def checked(sweep: Sweep, home: Home, record: Record, on_cluster: bool) -> Itera
     is_settled = any(trial.state != "failed" for trial in record.trials)
     precision, resources = hardware.settle(sweep, record.editions[-1] if is_settled else None, on_cluster)
     if not on_cluster and resources["cpu"] > ray_session.cores():
-        raise InputError(f"{sweep.label}: resources.cpu is {resources['cpu']:g}, and this machine has {ray_session.cores()} cores")
+        raise InputError(
+            f"{sweep.label}: resources.cpu is {resources['cpu']:g}, and this machine has {ray_session.cores()} cores"
+        )
     Store(home.store)
     with resolve(sweep, home.data, precision, resources) as (plan, space):
         try:
