@@ -61,8 +61,8 @@ class Node:
         command = [*namespaces, "bash", "-ec", script, "_", hidden, ROOT / "zsda", ROOT / "tune"]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE)
         until(psutil.Process(self.process.pid).children)
-        plug = f"link add node{number} type veth peer name eth0 netns {self.process.pid}\nlink set node{number} master lan up\n"
-        subprocess.run(["ip", "-batch", "-"], input=plug, text=True, check=True)
+        plug = f"link add node{number} master lan up type veth peer name eth0 netns {self.process.pid}"
+        subprocess.run(["ip", *plug.split()], check=True)
         self.process.stdin.write(b"\n")
         self.process.stdin.close()
 

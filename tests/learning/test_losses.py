@@ -12,7 +12,7 @@ from zsda.stages.supplementary import corrupt
 from zsda.stages.target_branch import TargetBranch, task_loss
 from zsda.stages.translator import least_squares
 from zsda.training.adversarial import discriminator_loss, generator_loss
-from zsda.training.gap import mean_gap, need_to_adapt
+from zsda.training.gap import mean_gap, need_to_adapt, novelty
 
 LIKELY = tensor([log(3)])
 
@@ -56,7 +56,12 @@ def test_least_squares():
 def test_the_gap_discounts_chance():
     # Means 1 and 5, both variances 2: (16 - 2) / 2.
     assert mean_gap(tensor([[0.0], [2.0]]), tensor([[4.0], [6.0]])) == approx(7**0.5)
-    assert [need_to_adapt(shift, 0.4) for shift in (0.1, 0.3, 0.9)] == approx([0, 0.5, 1])
+    assert [need_to_adapt(shift, 1) for shift in (0.1, 0.6, 2)] == approx([0, 0.25, 1])
+
+
+def test_a_target_within_the_source_is_not_novel():
+    source = torch.arange(8.0)[:, None]  # even samples are at 1 from the nearest odd one
+    assert [novelty(source, torch.full((4, 1), place)) for place in (3.0, 10.0)] == approx([0, 2])
 
 
 def test_the_estimated_centre():

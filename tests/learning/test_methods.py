@@ -6,11 +6,11 @@ import pytest
 import zsda_tune
 from tests.helpers import DIGITS, FOLDERS, write_folders
 from zsda import methods
+from zsda.pipeline.runner import metrics_of, run_graphs
+from zsda.pipeline.store import Store
 from zsda_tune import single, sweep_file
 from zsda_tune.home import Home
 from zsda_tune.plan import resolve
-from zsda.pipeline.runner import metrics_of, run_graphs
-from zsda.pipeline.store import Store
 
 
 @pytest.fixture(scope="module")

@@ -27,7 +27,7 @@ class Progress(Watcher):
         self.console = Console(stderr=True, markup=False, highlight=False, emoji=False)
         self.doing: dict[int, str] = {}
         self.best = search.record.ranked()[:1]
-        self.began = self.spoke = time.monotonic()
+        self.spoke, self.began = time.monotonic(), 0.0
         self.done_before = search.finished
         self.live = Live(console=self.console, get_renderable=self.view, refresh_per_second=2, transient=True)
 
@@ -44,7 +44,7 @@ class Progress(Watcher):
         parts = [f"{search.finished}/{search.budget} trials"]
         if self.best:
             parts.append(f"best {self.spec.objective} {short(self.best[0].metrics[self.spec.objective])}")
-        if (done := search.finished - self.done_before) and search.remaining:
+        if self.began and (done := search.finished - self.done_before) and search.remaining:
             parts.append(f"about {duration((time.monotonic() - self.began) / done * search.remaining)} left")
         return ", ".join(parts)
 
@@ -62,6 +62,7 @@ class Progress(Watcher):
         self.doing[trial.number] = "starting"
 
     def heard(self, trial: Trial, event: Event) -> None:
+        self.began = self.began or time.monotonic()  # starting the workers says nothing of the pace
         if isinstance(event, Working | Logged):
             runs = len(self.search.plan.tasks) * len(self.spec.seeds)
             doing = f"{event.stage}, step {event.step}" if isinstance(event, Logged) else event.stage

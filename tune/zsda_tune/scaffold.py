@@ -59,10 +59,8 @@ def init(folders: Mapping[str, Path], out: Path) -> list[list[str]]:
             images, counts[role] = found.images, Counter(found.labels)
         for _ in batches(images, len(images), 16, role):
             pass  # a broken image raises
-    lines = [
-        f"  {role}: {json.dumps(Path(os.path.relpath(path, out.parent)).as_posix(), ensure_ascii=False)}  # {_NOTES[role]}"
-        for role, path in folders.items()
-    ]
+    relative = {role: Path(os.path.relpath(path, out.parent)).as_posix() for role, path in folders.items()}
+    lines = [f"  {role}: {json.dumps(path, ensure_ascii=False)}  # {_NOTES[role]}" for role, path in relative.items()]
     treatment = f"scaled to {task.side} pixels" + (" and go through a pretrained backbone" if task.features else "")
     text = _TEMPLATE.format(task="\n".join(lines), treatment=treatment, search=_FEATURES if task.features else _PIXELS)
     out.parent.mkdir(parents=True, exist_ok=True)

@@ -56,9 +56,10 @@ class Summary:
                 f"Best: trial {self.best['number']}, " + ", ".join(f"{n} {short(metrics[n])}" for n in shown),
             ]
             lines += [f"  {name}: {short(value)}" for name, value in self.best["params"].items()]
+            saved, computed = duration(self.saved_seconds), duration(self.computed_seconds)
             lines += [
                 "",
-                f"Reuse saved {duration(self.saved_seconds)} of compute; the rest took {duration(self.computed_seconds)}.",
+                f"Reuse saved {saved} of compute; the rest took {computed}.",
                 "",
                 "Next:",
                 f"  zsda trials {study}",

@@ -25,7 +25,7 @@ class FeatureShiftClassifier(SourceClassifier):
     target_pull: Share = 0.4
     """How far the centre is then drawn towards the irrelevant target mean."""
     full_shift: Weight = 0.3
-    """A measured shift below this changes the biases less; below half of it, not at all."""
+    """A measured shift below this changes the biases less; below a fifth of it, not at all."""
 
     def centre(self, source: Tensor, irrelevant_source: Tensor, irrelevant_target: Tensor) -> Tensor:
         """From the three sets' means."""

@@ -8,9 +8,10 @@ from zsda.pipeline.context import Context
 from zsda.stages.source_classifier import SourceClassifier
 from zsda.training.batches import spread
 from zsda.training.classification import apply, load_classifier
-from zsda.training.gap import mean_gap
+from zsda.training.gap import mean_gap, novelty
 
 SAMPLES = 2000
+NOVELTY_WEIGHT = 3
 
 
 @dataclass(frozen=True)
@@ -21,5 +22,5 @@ class ShiftProbe(SourceClassifier):
 
     def run(self, ctx: Context, source: dict[str, Any], irrelevant: dict[str, Any]) -> dict[str, Any]:  # type: ignore[override]
         encoder = load_classifier(ctx, super().run(ctx, source)).encoder
-        features = (apply(ctx, encoder, spread(irrelevant[domain], SAMPLES)) for domain in ("source", "target"))
-        return {"metrics": {"shift": mean_gap(*features)}}
+        features = [apply(ctx, encoder, spread(irrelevant[domain], SAMPLES)) for domain in ("source", "target")]
+        return {"metrics": {"shift": mean_gap(*features) + NOVELTY_WEIGHT * novelty(*features)}}

@@ -25,12 +25,12 @@ NUISANCE_MAPS = 4000
 class TranslateClassifier(ClassifierSettings):
     untouched: Share = 0.125
     """The share of each batch that stays as it is."""
-    translated: Share = 0.25
+    translated: Share = 0.33
     """Of the rest, the share that the translator paints. The others are painted at random."""
     translated_noise: Weight = 0.15
     """Added to translated images, to drown any faint trace of the source that the translator leaves."""
-    full_shift: Weight = 0.4
-    """A measured shift below this leaves more images untouched; below half of it, all."""
+    full_shift: Weight = 0.8
+    """A measured shift below this leaves more images untouched; below a fifth of it, all."""
 
     def run(
         self,

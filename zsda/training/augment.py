@@ -35,25 +35,44 @@ def random_painting(images: Tensor, backdrops: Tensor, gray: bool) -> Tensor:
     """Each image through an untrained painter of its own: a random two-layer network.
 
     The painter also sees a backdrop, a real target-domain image of something else, and its output takes that
-    image's mean colour and contrast. So textures and colours are the target's, however they combine there.
+    image's colours. So textures and colours are the target's, however they combine there.
     """
     count, _, side, _ = images.shape
     size = 1 + 2 * int(torch.randint(2, ()))
-
-    def normal(*shape: int) -> Tensor:
-        return torch.randn(count, *shape, device=images.device)
-
-    first = normal(HIDDEN, 6, size * size) / (3 * size * size) ** 0.5
-    first[:, :, 3:] *= MAX_BACKDROP_GAIN * torch.rand(count, 1, 1, 1, device=images.device)
+    first, bias, last = _painters(count, size, 1 if gray else 3, images.device)
     both = F.pad(torch.cat([images, _zoomed(backdrops)], 1), (size // 2,) * 4, mode="replicate")
     windows = both.contiguous().unfold(2, side, 1).unfold(3, side, 1).reshape(count, -1, side * side)
-    hidden = torch.baddbmm(0.5 * normal(HIDDEN, 1), first.flatten(2), windows).relu()
-    painted = torch.bmm(normal(1 if gray else 3, HIDDEN), hidden).float()
-    painted = painted - painted.mean(2, keepdim=True)
-    real = backdrops.flatten(2)
+    painted = torch.bmm(last, torch.baddbmm(bias, first, windows).relu()).float()
+    painted, real = painted - painted.mean(2, keepdim=True), backdrops.flatten(2)[:, : painted.shape[1]]
+    half = count // 2
+    matched = [_with_histogram(painted[:half], real[:half]), _with_contrast(painted[half:], real[half:])]
+    return torch.cat(matched).expand(-1, 3, -1).reshape(count, 3, side, side)
+
+
+def _painters(count: int, size: int, channels: int, device: torch.device) -> tuple[Tensor, Tensor, Tensor]:
+    """Half of those that see neighbouring pixels respond only to change, and not to brightness."""
+
+    def uniform() -> Tensor:
+        return torch.rand(count, 1, 1, 1, device=device)
+
+    first = torch.randn(count, HIDDEN, 6, size * size, device=device) / (3 * size * size) ** 0.5
+    bias, last = 0.5 * torch.randn(count, HIDDEN, 1, device=device), torch.randn(count, channels, HIDDEN, device=device)
+    high_pass = (uniform() < 0.5) & (size > 1)
+    first = first - high_pass * first.mean(3, keepdim=True)
+    first[:, :, 3:] *= MAX_BACKDROP_GAIN * uniform() * torch.where(high_pass, uniform() ** 2, 1)
+    return first.flatten(2), bias * ~high_pass[:, 0], torch.where(high_pass[:, 0], last.abs(), last)
+
+
+def _with_contrast(centred: Tensor, real: Tensor) -> Tensor:
     mean = real.mean(2, keepdim=True)
-    gain = (_spread(real - mean) + 0.02) / (_spread(painted) + 1e-3)
-    return (painted * gain + mean).clamp(-1, 1).view(count, 3, side, side)
+    return (centred * (_spread(real - mean) + 0.02) / (_spread(centred) + 1e-3) + mean).clamp(-1, 1)
+
+
+def _with_histogram(centred: Tensor, real: Tensor) -> Tensor:
+    """The real image's pixel values in the painted image's order, turned so that the two skew alike."""
+    skews = [x.pow(3).sum((1, 2), keepdim=True) for x in (centred, real - real.mean(2, keepdim=True))]
+    turned = torch.where(skews[0] * skews[1] < 0, -centred, centred) + 1e-3 * torch.randn_like(centred[:, :1])
+    return torch.empty_like(centred).scatter_(2, turned.argsort(2), real.sort(2).values)
 
 
 def _spread(centred: Tensor) -> Tensor:

@@ -51,7 +51,7 @@ def card(record: Record, trial: Trial, run: Run, position: int, classes: list[st
         f"This model is from seed {run['seed']}, the best by that measure of {len(edition['seeds'])}.",
         listed(values),
         "## Measured",
-        f"Accuracies are percentages. `score` (version {edition['score_version']}) uses no target images of these classes.",
+        f"Accuracies are percentages. `score` (version {edition['score_version']}) uses no target test images.",
         listed(dict(metrics)),
         "## Not measured",
         "\n".join(f"- {line}" for line in unknown),

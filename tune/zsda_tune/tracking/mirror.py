@@ -44,7 +44,7 @@ class Mirror(Watcher):
 
     @contextmanager
     def closing(self, status: str) -> Iterator[None]:
-        """Writes what is left while the block runs. After an interruption the wait is short: the next start catches up."""
+        """Writes what is left while the block runs. After an interruption, the next start can catch up."""
         self._status = status
         self._closing.set()
         try:

@@ -39,6 +39,7 @@ class Runs:
         self.experiment = ensure_experiment(self.client, home, record.name, record.meta["id"])
         self.ids: dict[str, str] = {}
         self.tags: dict[str, dict[str, str]] = {}
+        self._open: set[str] = set()
         self._read_runs()
         if _PARENT not in self.ids:
             self.ids[_PARENT] = self._create(_PARENT, record.name, {})
@@ -51,6 +52,8 @@ class Runs:
             for run in page:
                 if name := run.data.tags.get("zsda.trial"):
                     self.ids[name], self.tags[name] = run.info.run_id, run.data.tags
+                    if run.info.status == "RUNNING":
+                        self._open.add(name)
             if not (token := page.token):
                 return
 
@@ -94,46 +97,50 @@ class Runs:
         self.client.update_run(self.parent, "RUNNING")
 
     def is_behind(self, trial: Trial) -> bool:
-        return self.tags.get(str(trial.number), {}).get("zsda.mirrored") != _version(trial)
+        name = str(trial.number)
+        return name in self._open or self.tags.get(name, {}).get("zsda.mirrored") != _version(trial)
 
-    def _child(self, trial: Trial) -> str:
+    def _child(self, trial: Trial, tags: Mapping[str, str] | None = None) -> str:
         if (name := str(trial.number)) not in self.ids:
-            self.ids[name] = self._create(name, f"trial {name}", {"mlflow.parentRunId": self.parent}, trial.started)
+            tags = {"mlflow.parentRunId": self.parent, **(tags or {})}
+            self.ids[name] = self._create(name, f"trial {name}", tags, trial.started)
         return self.ids[name]
 
     def write_curves(self, trial: Trial, points: list[Point]) -> None:
         self._batch(self._child(trial), points, when=trial.started)
 
     def write_trial(self, trial: Trial) -> None:
-        was_written = str(trial.number) in self.ids
-        run, values = self._child(trial), self.record.values(trial)
-        if was_written and len(self.record.editions) > 1:
-            run = self._with_same_params(trial, run, values)
+        """The run stays RUNNING until all of it is written, so a kill in between is noticed."""
+        name, values = str(trial.number), self.record.values(trial)
         uses = trial.runs[0]["stages"] if trial.runs else {}
         tags = {
             "zsda.state": trial.state,
-            "zsda.reused": ", ".join(name for name, use in uses.items() if use["reused"]),
-            "zsda.computed": ", ".join(name for name, use in uses.items() if not use["reused"]),
+            "zsda.reused": ", ".join(stage for stage, use in uses.items() if use["reused"]),
+            "zsda.computed": ", ".join(stage for stage, use in uses.items() if not use["reused"]),
             "zsda.reason": trial.error or "",
+            "zsda.mirrored": _version(trial),
         }
+        if name in self.ids and len(self.record.editions) > 1:
+            self._drop_if_params_differ(name, values)
+        is_new, run = name not in self.ids, self._child(trial, tags)
+        if not is_new and name not in self._open:
+            self.client.update_run(run, "RUNNING")
+        self._open.add(name)
         points, files = self._results(trial)
         if trial.state == "failed":
             files["log.txt"] = trial_log.read(self.store.disk, self.record.meta["id"], trial.number).encode()
-        self._batch(run, points, values, tags, trial.started)
+        self._batch(run, points, values, None if is_new else tags, trial.started)
         if files:
             self._upload(run, files)
-        if trial.ended:
+        if trial.ended and trial.state != "running":
             self.client.set_terminated(run, _STATUS[trial.state], int(1000 * trial.ended))
-            self._tag(trial, "zsda.mirrored", _version(trial))
-        elif was_written:
-            self.client.update_run(run, "RUNNING")
+            self._open.discard(name)
 
-    def _with_same_params(self, trial: Trial, run: str, values: Mapping[str, Any]) -> str:
+    def _drop_if_params_differ(self, name: str, values: Mapping[str, Any]) -> None:
         """Parameters are immutable, so a trial that was taken up again with others needs a new run."""
-        written = self.client.get_run(run).data.params
-        if any(written.get(_key(name), str(value)) != str(value) for name, value in values.items()):
-            self.client.delete_run(self.ids.pop(str(trial.number)))
-        return self._child(trial)
+        written = self.client.get_run(self.ids[name]).data.params
+        if any(written.get(_key(key), str(value)) != str(value) for key, value in values.items()):
+            self.client.delete_run(self.ids.pop(name))
 
     def _tag(self, trial: Trial, key: str, value: str) -> None:
         self.client.set_tag(self.ids[str(trial.number)], key, value)
@@ -175,10 +182,9 @@ class Runs:
         self._upload(self.parent, {"report.html": render(self.record, self.store)["report.html"]})
 
     def end_study(self, status: str) -> None:
-        for trial in self.record.trials:
-            if trial.state == "running" and (run := self.ids.get(str(trial.number))):
-                self._batch(run, tags={"zsda.state": "interrupted"})
-                self.client.set_terminated(run, "KILLED")
+        for name in self._open - {_PARENT}:
+            self._batch(self.ids[name], tags={"zsda.state": "interrupted"})
+            self.client.set_terminated(self.ids[name], "KILLED")
         self.client.set_terminated(self.parent, status)
 
 
