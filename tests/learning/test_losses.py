@@ -8,6 +8,7 @@ from torch import tensor
 
 from zsda.stages.cotraining import Cotraining, agreement, classification, weight_similarity
 from zsda.stages.feature_shift_classifier import FeatureShiftClassifier
+from zsda.stages.score import combined
 from zsda.stages.supplementary import corrupt
 from zsda.stages.target_branch import TargetBranch, task_loss
 from zsda.stages.translator import least_squares
@@ -62,6 +63,10 @@ def test_the_gap_discounts_chance():
 def test_a_target_within_the_source_is_not_novel():
     source = torch.arange(8.0)[:, None]  # even samples are at 1 from the nearest odd one
     assert [novelty(source, torch.full((4, 1), place)) for place in (3.0, 10.0)] == approx([0, 2])
+
+
+def test_the_score():
+    assert combined(translated_accuracy=90, random_accuracy=70, feature_gap=2) == approx(80 / 1.6)
 
 
 def test_the_estimated_centre():

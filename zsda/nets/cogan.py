@@ -8,13 +8,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from zsda.nets.layers import SLOPE, as_gray, block, halved, linear, upsample
+from zsda.nets import vector_gan
+from zsda.nets.layers import SLOPE, as_gray, block, halved, upsample
 
 LAYERS = 7
 LATENT = 64
 NOISE_CHANNELS = 4
 JITTER = 0.1
-VECTOR_WIDTH = 8  # layers on feature vectors have this many times `width` units
 
 
 class _Residual(nn.Sequential):
@@ -41,25 +41,19 @@ class _ToGray(nn.Module):
         return as_gray(x)
 
 
-def _pointwise(inputs: int, outputs: int, spatial: bool) -> nn.Module:
-    return nn.Conv2d(inputs, outputs, 1) if spatial else nn.Linear(inputs, outputs)
-
-
 class _PrivateEntry(nn.Module):
     """Widens the shared content again, and mixes in smooth noise for what varies in this domain only."""
 
-    def __init__(self, inputs: int, outputs: int, spatial: bool, noise: bool) -> None:
+    def __init__(self, inputs: int, outputs: int, noise: bool) -> None:
         super().__init__()
         self.noise = NOISE_CHANNELS if noise else 0
-        self.mix = _pointwise(inputs + self.noise, 2 * outputs, spatial)
+        self.mix = nn.Conv2d(inputs + self.noise, 2 * outputs, 1)
 
     def forward(self, x: Tensor) -> Tensor:
         x = x + JITTER * torch.randn_like(x)  # so that the content cannot be a faint code
         if self.noise:
-            noise = torch.randn(len(x), self.noise, *[1] * (x.dim() - 2), device=x.device)
-            if x.dim() == 4:
-                coarse = noise + 0.5 * torch.randn(len(x), self.noise, 4, 4, device=x.device)
-                noise = F.interpolate(coarse, x.shape[2:], mode="bilinear")
+            level, texture = (torch.randn(len(x), self.noise, side, side, device=x.device) for side in (1, 4))
+            noise = F.interpolate(level + 0.5 * texture, x.shape[2:], mode="bilinear")
             x = torch.cat([x, noise.to(x.dtype)], 1)
         value, gate = self.mix(x).chunk(2, 1)
         return value * (1 + gate)
@@ -67,10 +61,6 @@ class _PrivateEntry(nn.Module):
 
 def _generator_layers(shape: Sequence[int], width: int) -> tuple[list[nn.Module], list[tuple[int, int]]]:
     """The layers and, after each but the last, its channels and those of a junction there."""
-    if len(shape) == 1:
-        units = VECTOR_WIDTH * width
-        hidden = [_Residual(block(units, units, False)) for _ in range(LAYERS - 2)]
-        return [block(LATENT + 1, units, False), *hidden, nn.Linear(units, shape[0])], [(units, units)] * 6
     side, wide, narrow = shape[1] // 4, 2 * width, max(1, width // 2)
     layers: list[nn.Module] = [
         nn.Sequential(nn.Linear(LATENT + 1, wide * side * side), _ToMap(side), nn.BatchNorm2d(wide), nn.ReLU()),
@@ -84,29 +74,23 @@ def _generator_layers(shape: Sequence[int], width: int) -> tuple[list[nn.Module]
     return layers, [(wide, 16)] * 2 + [(width, 4)] * 2 + [(narrow, 1)] * 2
 
 
-def _judging_layer(inputs: int, outputs: int, spatial: bool, stride: int = 1) -> nn.Sequential:
+def _judging_layer(inputs: int, outputs: int, stride: int = 1) -> nn.Sequential:
     """No batch norm: with it, the generators collapse on sparse domains such as edges."""
-    layer = linear(inputs, outputs, spatial, stride, bias=False)
+    layer = nn.Conv2d(inputs, outputs, 3, stride, 1, bias=False)
     nn.init.kaiming_normal_(next(layer.parameters()))
     return nn.Sequential(layer, nn.LeakyReLU(SLOPE, inplace=True))
 
 
 def _discriminator_layers(shape: Sequence[int], width: int, outputs: int) -> list[nn.Module]:
     if len(shape) == 1:
-        units = VECTOR_WIDTH * width
-        hidden = [_Residual(_judging_layer(units, units, False)) for _ in range(LAYERS - 2)]
-        return [
-            nn.Sequential(nn.Linear(shape[0], units), nn.LeakyReLU(SLOPE)),
-            *hidden,
-            nn.Linear(units, outputs),
-        ]
+        return vector_gan.discriminator_layers(shape[0], width, outputs, LAYERS)
     wide = 2 * width
     return [
         nn.Sequential(nn.Conv2d(3, width, 4, 2, 1), nn.LeakyReLU(SLOPE, inplace=True)),
-        _Residual(_judging_layer(width, width, True)),
-        _judging_layer(width, wide, True, stride=2),
-        _Residual(_judging_layer(wide, wide, True)),
-        _judging_layer(wide, wide, True, stride=2),
+        _Residual(_judging_layer(width, width)),
+        _judging_layer(width, wide, stride=2),
+        _Residual(_judging_layer(wide, wide)),
+        _judging_layer(wide, wide, stride=2),
         nn.Sequential(_ToVector(), nn.Linear(wide * halved(shape[1], 3) ** 2, 2 * wide), nn.LeakyReLU(SLOPE)),
         nn.Linear(2 * wide, outputs),
     ]
@@ -130,13 +114,14 @@ class Generator(_Coupled):
     """
 
     def __init__(self, shape: Sequence[int], width: int, shared: int, noise: bool, gray: Sequence[bool]) -> None:
+        if len(shape) == 1:
+            layers = vector_gan.generator_layers(LATENT + 1, shape[0], width, LAYERS)
+            super().__init__(layers[:shared], [*layers[shared:], *([vector_gan.Scatter(shape[0])] if noise else [])])
+            return
         layers, widths = _generator_layers(shape, width)
-        (units, content), spatial = widths[shared - 1], len(shape) == 3
-        norm = nn.BatchNorm2d if spatial else nn.BatchNorm1d
-        junction = [_pointwise(units, content, spatial), norm(content, affine=False)]
-        super().__init__(
-            [*layers[:shared], *junction], [_PrivateEntry(content, units, spatial, noise), *layers[shared:]]
-        )
+        units, content = widths[shared - 1]
+        junction = [nn.Conv2d(units, content, 1), nn.BatchNorm2d(content, affine=False)]
+        super().__init__([*layers[:shared], *junction], [_PrivateEntry(content, units, noise), *layers[shared:]])
         for private, is_gray in zip((self.source, self.target), gray, strict=True):
             if is_gray:
                 private.append(_ToGray())

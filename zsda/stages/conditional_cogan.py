@@ -6,7 +6,7 @@ domain, is supervised by alignment: a task classifier must not tell it from the 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor
@@ -32,6 +32,8 @@ class ConditionalCoGAN(CoGANSettings):
     """For representations from which the task cannot be told."""
     lambda_correspondence: Weight = 0.0
     """For synthesised pairs that a correspondence classifier accepts."""
+
+    presets: ClassVar = CoGANSettings.presets | {"features": {"steps": 1000, "width": 16}}
 
     def run(self, ctx: Context, source: dict[str, Any], irrelevant: dict[str, Any]) -> dict[str, Any]:
         n, shape = self.batch_size, input_shape(source["images"])

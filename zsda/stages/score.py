@@ -12,6 +12,12 @@ from zsda.training.gap import mean_gap
 
 VERSION = 1
 GAP_SAMPLES = 1000
+GAP_WEIGHT = 0.3
+
+
+def combined(translated_accuracy: float, random_accuracy: float, feature_gap: float) -> float:
+    """The accuracies rest on painted images. The gap is measured on real ones, and discounts them."""
+    return (translated_accuracy + random_accuracy) / 2 / (1 + GAP_WEIGHT * feature_gap)
 
 
 @dataclass(frozen=True)
@@ -31,12 +37,12 @@ class Score:
         def holdout_accuracy(images: Tensor) -> float:
             return accuracy(apply(ctx, net, images), holdout["labels"].repeat(len(images) // len(holdout["labels"])))
 
-        features = (apply(ctx, net.encoder, spread(irrelevant[domain], GAP_SAMPLES)) for domain in ("source", "target"))
+        domains = (spread(irrelevant[domain], GAP_SAMPLES) for domain in ("source", "target"))
         parts = {
             "translated_accuracy": holdout_accuracy(samples["translated"]),
             "random_accuracy": holdout_accuracy(samples["random"]),
-            "source_accuracy": holdout_accuracy(holdout["images"]),
-            "feature_gap": mean_gap(*features),
-            "consistency": accuracy(apply(ctx, net, samples["real"]), apply(ctx, net, samples["content"]).argmax(1)),
+            "feature_gap": mean_gap(*(apply(ctx, net.encoder, images) for images in domains)),
         }
-        return {"metrics": {"score": parts["translated_accuracy"]} | parts}
+        return {
+            "metrics": {"score": combined(**parts), **parts, "source_accuracy": holdout_accuracy(holdout["images"])}
+        }

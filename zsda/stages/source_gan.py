@@ -45,7 +45,7 @@ class SourceGAN:
     lr: Weight = 1e-3
 
     presets: ClassVar = {
-        "features": {"steps": 400},
+        "features": {"steps": 1000},
         "smoke": {"steps": 4, "batch_size": 8},
         "paper": {"steps": 15_000, "batch_size": 64},
     }

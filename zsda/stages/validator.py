@@ -12,7 +12,7 @@ from zsda.nets.translator import Translator
 from zsda.pipeline.context import Context
 from zsda.stages.translator import TranslatorTraining
 from zsda.training.augment import random_painting
-from zsda.training.batches import Batches, is_gray, spread, to_pixels
+from zsda.training.batches import Batches, is_gray, to_pixels
 from zsda.training.classification import apply
 from zsda.training.loop import place
 
@@ -30,16 +30,13 @@ class Validator(TranslatorTraining):
     def validation_set(self, ctx: Context, holdout: Tensor, irrelevant: dict[str, Any]) -> dict[str, Any]:
         net = place(restore(Translator, super().run(ctx, irrelevant)["translator"]), ctx)
         targets = Batches(irrelevant["target"], ctx.device)
-        real = spread(irrelevant["target"], len(holdout))
 
         def at_random(x: Tensor) -> Tensor:
-            return torch.cat([random_painting(p, targets.draw(len(p)), is_gray(real)) for p in x.split(32)])
+            return torch.cat([random_painting(p, targets.draw(len(p)), is_gray(targets.samples)) for p in x.split(32)])
 
         return {
             "translated": to_pixels(apply(ctx, lambda x: net.paint(x, net.split(targets.draw(len(x)))[1]), holdout)),
             "random": to_pixels(apply(ctx, at_random, holdout)),
-            "real": real,
-            "content": to_pixels(apply(ctx, lambda y: net.split(y)[0], real)),
         }
 
 
