@@ -44,7 +44,7 @@ def test_the_report_opens_offline_with_the_answer(study, page):
 def test_trials_can_be_compared_in_mlflow(study, page):
     with serve(study.home, None, 0) as (link, _):
         page.goto(link)
-        page.get_by_role("row").filter(has_text="study").locator("[data-testid*=expand], button").first.click()
+        expect(page.get_by_role("columnheader").filter(has_text="score").first).to_be_visible()
         for number in (0, 1):
             page.get_by_role("row").filter(has_text=f"trial {number}").locator("input[type=checkbox]").first.check()
         page.get_by_role("button", name="Compare", exact=True).click()

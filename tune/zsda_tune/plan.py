@@ -18,7 +18,7 @@ from zsda.pipeline.stage import Stage, configure, parameters
 from zsda.stages.assessment import JUDGES
 from zsda_tune.method_loader import build_stages, local_sources
 from zsda_tune.space import METHOD, Choices, Dimension, Point, Range, Space
-from zsda_tune.spec import RangeSpec, Spec, Sweep
+from zsda_tune.spec import RangeSpec, Spec, Sweep, SyntheticTask
 from zsda_tune.tasks import build_tasks
 
 BACKBONE = "backbone"  # the one stage of a task that has parameters
@@ -122,8 +122,12 @@ def resolve(
         try:
             for method in sweep.spec.method_names:
                 plan.stages(method, Task(), {})  # a misspelt method should not cost a download first
+            if all(isinstance(task, SyntheticTask) for task in sweep.spec.task_specs):
+                _Checker(dataclasses.replace(plan, tasks=[Task()])).space()  # nor should a misspelt parameter
             plan.tasks = build_tasks(sweep, data)
-            space = _Checker(plan).space()
+            space = (checker := _Checker(plan)).space()
+            for method, searched in space.defaults.items():
+                checker.check_graphs(method, searched)
         except InputError as error:
             raise InputError(f"{sweep.label}: {error}") from error.__cause__
         yield plan, space
@@ -179,7 +183,6 @@ class _Checker:
             values = self.plan.values(method, {})
             # Stage order, so that a grid changes late stages first and siblings follow one another.
             defaults[method] = {name: values[name][0] for name in values if name in dimensions}
-            self.check_graphs(method, defaults[method])
         default = spec.method if spec.method in self.methods else self.methods[0]
         enqueued = [self.point(index, point, dimensions) for index, point in enumerate(spec.enqueue)]
         return Space(dimensions, defaults, default, enqueued)

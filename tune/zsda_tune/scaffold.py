@@ -24,7 +24,7 @@ task:  # paths are relative to this file
 search:  # a list of choices, or a range
 {search}
 enqueue: [{{}}]  # the defaults go first
-objective: score  # estimates target accuracy without target images of your classes
+objective: score  # ranks trials without target images of your classes
 trials: 12
 """
 _NOTES = {

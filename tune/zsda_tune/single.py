@@ -1,6 +1,7 @@
 """Runs one configuration in this process, without Ray."""
 
 import contextlib
+import math
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,6 +15,7 @@ from zsda.pipeline.store import Store
 from zsda_tune import hardware, sweep_file
 from zsda_tune.events import Event, Logged, Working
 from zsda_tune.execution import Account
+from zsda_tune.exits import Failure
 from zsda_tune.home import Home
 from zsda_tune.plan import resolve
 from zsda_tune.record import Record
@@ -43,4 +45,6 @@ def run_once(sweep: Sweep, home: Home, sources: Mapping[str, Source] | None = No
         graphs = plan.graphs({"method": space.default_method})
         account = Account(graphs, show, lambda line: console.print(line, soft_wrap=True))
         run_graphs(graphs, Store(home.store), plan.runtime, account)
+    if not all(math.isfinite(run["metrics"].get(sweep.spec.objective, 0)) for run in account.runs):
+        raise Failure(f"the objective {sweep.spec.objective} is NaN or infinite")
     return account.runs

@@ -34,7 +34,6 @@ def fetch(remotes: Sequence[Remote], folder: Path) -> list[Path]:
         if path.exists():
             _verify(path, remote, f"{path} is damaged or incomplete; delete it and try again")
             continue
-        folder.mkdir(parents=True, exist_ok=True)
         partial = path.with_name(f"{path.name}.{uuid.uuid4().hex}.partial")
         try:
             _download(remote, partial)
@@ -49,9 +48,10 @@ def fetch(remotes: Sequence[Remote], folder: Path) -> list[Path]:
 
 
 def _download(remote: Remote, path: Path) -> None:
-    with urllib.request.urlopen(remote.url, timeout=TIMEOUT_SECONDS) as response, path.open("wb") as file:
+    with urllib.request.urlopen(remote.url, timeout=TIMEOUT_SECONDS) as response:
+        path.parent.mkdir(parents=True, exist_ok=True)
         size = int(response.headers.get("Content-Length", 0)) or None
-        with tqdm.wrapattr(response, "read", size, **bar_settings(remote.name)) as counted:
+        with tqdm.wrapattr(response, "read", size, **bar_settings(remote.name)) as counted, path.open("wb") as file:
             shutil.copyfileobj(counted, file)
 
 

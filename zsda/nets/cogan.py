@@ -126,13 +126,15 @@ class Generator(_Coupled):
             if is_gray:
                 private.append(_ToGray())
 
-    def content(self, count: int, condition: Tensor | float = 0.0) -> Tensor:
+    def content(self, count: int, condition: float = 0.0) -> Tensor:
         """The shared layers' output for fresh noise. Only a GAN that serves two tasks has a condition."""
         z = torch.randn(count, LATENT + 1, device=next(self.parameters()).device)
         z[:, -1] = condition
+        if condition:  # each task has half of the noise to itself; batch norm would take a mere constant away
+            z[:, int(condition > 0) : LATENT : 2] = 0
         return self.shared(z)
 
-    def pairs(self, count: int, condition: Tensor | float = 0.0) -> tuple[Tensor, Tensor]:
+    def pairs(self, count: int, condition: float = 0.0) -> tuple[Tensor, Tensor]:
         content = self.content(count, condition)
         return self.source(content), self.target(content)
 

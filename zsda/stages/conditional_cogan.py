@@ -23,7 +23,8 @@ from zsda.training.correspondence import Correspondence
 from zsda.training.loop import Update, adam, inference, place, train
 from zsda.training.pictures import COLUMNS, show_rows
 
-INTEREST = 4.0  # the condition; its negative is the irrelevant task
+INTEREST = 1.0  # the condition; its negative is the irrelevant task
+SETTLING_BATCHES = 50  # leave the shared layers with the batch statistics of the task of interest
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,6 @@ class ConditionalCoGAN(CoGANSettings):
         judging, drawing, telling = (
             adam(net.parameters(), self.lr, BETA1) for net in (discriminator, generator, task_classifier)
         )
-        conditions = torch.tensor([INTEREST, -INTEREST], device=ctx.device).repeat_interleave(n)
 
         def judge(source: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
             """Logits of the three sets that have real samples, and R_h of every sample."""
@@ -61,7 +61,13 @@ class ConditionalCoGAN(CoGANSettings):
             return task_loss(task_classifier(irrelevant), task_classifier(interest))
 
         def step(_: int) -> Iterator[Update]:
-            sources, targets = generator.pairs(2 * n, conditions)
+            # Apart, so that batch norm keeps each task varied. In one batch, each collapses to a few images.
+            content = torch.cat([generator.content(n, INTEREST), generator.content(n, -INTEREST)])
+            # Alignment supervises the target's own layers. Through the shared ones it would erase the task.
+            sources, targets = (
+                generator.source(content),
+                generator.target(torch.cat([content[:n].detach(), content[n:]])),
+            )
             real, high = judge(torch.cat([interest.draw(n), others[0].draw(n)]), others[1].draw(n))
             fake, _ = judge(sources.detach(), targets[n:].detach())
             loss = discriminator_loss(real, fake)
@@ -84,6 +90,8 @@ class ConditionalCoGAN(CoGANSettings):
         nets = [gan, task_classifier, correspondence.net]
         train(ctx, self.steps, step, nets, [judging, drawing, telling, correspondence.optimizer])
         with inference(ctx):
+            for _ in range(SETTLING_BATCHES):
+                generator.content(4 * n, INTEREST)
             show_rows(
                 ctx,
                 "real_then_synthesised",

@@ -1,4 +1,4 @@
-"""`score`: an estimate of target accuracy that needs no target-domain image of the task."""
+"""`score`: ranks classifiers for the target domain without any target-domain image of the task."""
 
 from dataclasses import dataclass
 from typing import Any

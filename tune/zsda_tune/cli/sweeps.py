@@ -99,8 +99,6 @@ def run(
         print(json.dumps({name: value if math.isfinite(value) else None for name, value in metrics.items()}))
     else:
         print_table([[name, short(value)] for name, value in metrics.items()])
-    if broken := [name for name, value in metrics.items() if not math.isfinite(value)]:
-        raise exits.Failure(f"NaN or infinity in {', '.join(broken)}")
 
 
 def submit(

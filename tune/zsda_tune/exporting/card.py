@@ -17,7 +17,7 @@ def card(record: Record, trial: Trial, run: Run, position: int, classes: list[st
     unknown = ["Images unlike both domains, or of other classes: the model always names one of its own classes."]
     unknown += ["Calibration: `confidence` orders predictions, and is not the chance that one is right."]
     if "target_accuracy" not in metrics:
-        unknown.insert(0, "Accuracy in the target domain: the task has no `target_test`. `score` is an estimate.")
+        unknown.insert(0, "Accuracy in the target domain: the task has no `target_test`. `score` only ranks trials.")
     elif record.objective == "target_accuracy":
         unknown.insert(0, "Accuracy on unseen target images: the trial was chosen on the test images.")
     if len(edition["seeds"]) == 1:

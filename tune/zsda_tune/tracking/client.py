@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from mlflow import MlflowClient
 
 STUDY_TAG = "zsda.study_id"
+VIEW = "trials"
 _ARTIFACT_COLUMNS = {
     "experiments": "artifact_location",
     "runs": "artifact_uri",
@@ -93,5 +94,5 @@ def delete_experiment(client: "MlflowClient", name: str, study_id: str) -> None:
 
 
 def runs_page(experiment: str) -> str:
-    """The UI opens on its GenAI view unless the link says otherwise."""
-    return f"/#/experiments/{experiment}/runs?workflowType=machine_learning"
+    """Unless the link says otherwise, the UI opens on its GenAI view, with the trials folded away."""
+    return f"/#/experiments/{experiment}/runs?workflowType=machine_learning&viewStateShareKey={VIEW}"

@@ -1,6 +1,7 @@
 """Writes a study's runs. Every write can be repeated, so catching up is writing again."""
 
 import base64
+import json
 import re
 import subprocess
 import tempfile
@@ -11,13 +12,14 @@ from typing import Any
 from zsda.pipeline.store import Store
 from zsda_tune import sweep_file, trial_log
 from zsda_tune.home import Home
-from zsda_tune.record import Record
-from zsda_tune.tracking.client import connect, ensure_experiment
+from zsda_tune.record import Edition, Record
+from zsda_tune.tracking.client import VIEW, connect, ensure_experiment
 from zsda_tune.trial import Trial, mean_metrics
 
 _STATUS = {"running": "RUNNING", "complete": "FINISHED", "pruned": "KILLED", "failed": "FAILED"}
 _PARENT = "study"
 MAX_PICTURED_TASKS = 12
+MAX_COLUMNS = 12
 
 Point = tuple[str, float, int]  # a metric's name, value and step
 
@@ -95,6 +97,19 @@ class Runs:
         self._batch(self.parent, tags=tags)
         self._upload(self.parent, {"sweep.yaml": sweep_file.dump(edition["spec"]).encode()})
         self.client.update_run(self.parent, "RUNNING")
+        self._share_view(edition)
+
+    def _share_view(self, edition: Edition) -> None:
+        """The runs table that `zsda ui` links to: trials unfolded, best first, with what was searched."""
+        metrics = [f"metrics.`{_key(name)}`" for name in dict.fromkeys([edition["objective"], "target_accuracy"])]
+        params = [f"params.`{_key(name)}`" for name in list(edition["dimensions"])[:MAX_COLUMNS]]
+        view = {
+            "selectedColumns": [*metrics, *params, "tags.`zsda.reason`"],
+            "runsExpanded": {self.parent: True},
+            "orderByKey": metrics[0],
+            "orderByAsc": edition["direction"] == "minimize",
+        }
+        self.client.set_experiment_tag(self.experiment, f"mlflow.sharedViewState.{VIEW}", json.dumps(view))
 
     def is_behind(self, trial: Trial) -> bool:
         name = str(trial.number)

@@ -16,6 +16,7 @@ from zsda_tune.database import Database
 from zsda_tune.home import Home, redact
 from zsda_tune.record import Record
 from zsda_tune.tracking.client import QUIET, artifact_root, connect, find_experiment, runs_page
+from zsda_tune.tracking.mirror import Mirror
 
 HOST = "127.0.0.1"
 DEFAULT_PORT = 5000
@@ -35,7 +36,12 @@ def _page(home: Home, study: str | None) -> str:
     if not (study or studies):
         raise InputError(f"no studies in {home.folder} yet; run a sweep first, or give --home")
     record = Record.read(home, study or max(studies, key=lambda name: studies[name][-1]._study_id))
-    experiment = find_experiment(connect(home), record.meta["id"])
+    client = connect(home)
+    with record.database.lock(record.name) as is_idle:
+        if is_idle and not find_experiment(client, record.meta["id"]):  # it ran on a cluster, or MLflow was down
+            with Mirror(home, record).closing("FINISHED"):
+                print("Copying the study to MLflow.", file=sys.stderr)
+    experiment = find_experiment(client, record.meta["id"])
     return runs_page(experiment) if experiment else "/"
 
 
