@@ -1,5 +1,6 @@
 """What is shipped: sweeps, the wheel, and the cluster's configuration."""
 
+import re
 import subprocess
 import sys
 import zipfile
@@ -51,3 +52,10 @@ def test_the_launcher_accepts_cluster_yaml():
     commands = " ".join(config["head_setup_commands"] + config["head_start_ray_commands"])
     assert "0.0.0.0" not in commands and "latest" not in commands
     assert f"ray:{version('ray')}-" in config["docker"]["image"]
+
+
+def test_the_method_in_the_manual_runs(project):
+    code, sweep = re.findall(r"```\w+\n(.*?)```", (ROOT / "docs/adding-a-method.md").read_text(), re.DOTALL)
+    (project.folder / "my_method.py").write_text(code)
+    (project.folder / "study.yaml").write_text(sweep)
+    assert [trial.state for trial in project.search("study.yaml", trials=2).trials] == ["complete"] * 2

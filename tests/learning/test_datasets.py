@@ -43,7 +43,7 @@ def server(tmp_path):
 def test_a_download_is_kept_only_with_the_right_checksum(server, tmp_path):
     with pytest.raises(InputError, match="wrong checksum"):
         fetch([Remote(f"{server}/a.gz", "md5:0")], tmp_path / "data")
-    assert not list((tmp_path / "data").iterdir())
+    assert not list(tmp_path.glob("data/*"))
     (path,) = fetch([Remote(f"{server}/a.gz", f"md5:{hashlib.md5(b'content').hexdigest()}")], tmp_path / "data")
     assert path.read_bytes() == b"content"
 

@@ -36,11 +36,11 @@ class Record:
         self._trial_ids: dict[int, int] = {}
         self.trials: list[Trial] = []
         if study_id is not None:
-            for frozen in database.storage.get_all_trials(study_id, deepcopy=False):
-                self._trial_ids[frozen.number] = frozen._trial_id
-                self.trials.append(Trial(**frozen.user_attrs[ATTRIBUTE]))
-                if frozen.state == TrialState.RUNNING:  # the state is written last, and is what counts
-                    self.trials[-1].state = "running"
+            for trial_id, is_running, fields in database.trials(study_id):
+                self.trials.append(trial := Trial(**fields))
+                self._trial_ids[trial.number] = trial_id
+                if is_running:  # the state is written last, and is what counts
+                    trial.state = "running"
 
     @classmethod
     def find(cls, database: Database, name: str) -> "Record":
