@@ -57,7 +57,7 @@ class Database:
         return found
 
     def trials(self, study_id: int) -> list[tuple[int, bool, dict[str, Any]]]:
-        """Each trial's id, whether it is running, and its attribute. One query, where Optuna's reader loads every table."""
+        """Each trial's id, whether it is running, and its attribute. Optuna's reader would load every table."""
         query = sqlalchemy.text(
             "SELECT trial_id, state, value_json FROM trials JOIN trial_user_attributes AS attributes USING (trial_id) "
             "WHERE study_id = :study AND attributes.key = :key ORDER BY number"

@@ -69,7 +69,7 @@ class ConditionalCoGAN(CoGANSettings):
                 generator.target(torch.cat([content[:n].detach(), content[n:]])),
             )
             real, high = judge(torch.cat([interest.draw(n), others[0].draw(n)]), others[1].draw(n))
-            fake, _ = judge(sources.detach(), targets[n:].detach())
+            fake = judge(sources.detach(), targets[n:].detach())[0]
             loss = discriminator_loss(real, fake)
             aligned = confusion(high[:n], high[n : 2 * n])
             yield Update(judging, loss + self.lambda_align * aligned, {"discriminator": loss})

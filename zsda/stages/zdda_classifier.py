@@ -49,7 +49,8 @@ class _Simulation:
         paired: bool,
     ) -> dict[str, Any]:
         pretrained = restore(Classifier, target_encoder["network"])
-        model = Classifier(**pretrained.spec | {"classes": len(source["classes"])})
+        spec: dict[str, Any] = pretrained.spec | {"classes": len(source["classes"])}
+        model = Classifier(**spec)
         frozen, head = place(model, ctx).cut(self.encoder_layers)
         frozen.load_state_dict(pretrained.cut(self.encoder_layers)[0].state_dict())
         encoder = copy.deepcopy(frozen)
