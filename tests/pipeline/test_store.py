@@ -25,8 +25,8 @@ def uri(tmp_path):
     return str(tmp_path / "a store")
 
 
-def committed(store, data=b"result"):
-    entry = Entry("stage", "key", {}, store.put_blob(data), len(data), 1.0, {"score": 1.0}, {}, {})
+def committed(store):
+    entry = Entry("stage", "key", {}, *store.put({"word": "result"}), 1.0, {"score": 1.0}, {}, {})
     store.commit(entry)
     return entry
 
@@ -50,7 +50,13 @@ def test_an_object_is_refused_by_name():
 def test_a_committed_result_is_found_by_another_process(uri):
     entry = committed(Store(uri))
     assert Store(uri).entry(entry.address) == entry
-    assert Store(uri).blob(entry.digest) == b"result"
+    assert Store(uri).load(entry.digest) == {"word": "result"}
+
+
+def test_changing_a_loaded_tensor_leaves_the_store_alone(uri):
+    digest, _ = Store(uri).put({"zeros": torch.zeros(3)})
+    Store(uri).load(digest)["zeros"].add_(1)
+    assert not Store(uri).load(digest)["zeros"].any()
 
 
 def test_a_changed_entry_is_a_miss(uri):
@@ -62,9 +68,10 @@ def test_a_changed_entry_is_a_miss(uri):
 
 def test_a_changed_blob_is_never_served(uri):
     store = Store(uri)
-    store.disk.write(f"blobs/{(entry := committed(store)).digest}.safetensors", b"resulT")
+    name = f"blobs/{(entry := committed(store)).digest}.safetensors"
+    store.disk.write(name, store.disk.read(name).replace(b"result", b"resulT"))
     with pytest.raises(DamagedError):
-        store.blob(entry.digest)
+        store.load(entry.digest)
     assert store.entry(entry.address) is None
 
 

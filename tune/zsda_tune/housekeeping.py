@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass
 
+from zsda.pipeline.disk import PARTIAL
 from zsda.pipeline.store import Entry, Store
 from zsda_tune import pins
 from zsda_tune.database import Database
@@ -33,13 +34,13 @@ def survey(home: Home, prune: bool = False) -> dict[str, Usage]:
     store, usage = Store(home.store), defaultdict[str, Usage](Usage)
     disk = store.disk
     # Listed before the pins are read: whatever a running trial has written, it has pinned before.
-    listed = {folder: disk.list(folder) for folder in ("blobs", "entries", "checkpoints", "files")}
+    listed = {folder: disk.list(folder) for folder in ("blobs", "entries", "checkpoints", "files", PARTIAL)}
     entries = {info.base_name: store.entry(info.base_name.partition(".")[0]) for info in listed["entries"]}
-    whole: dict[str, Entry] = {name: entry for name, entry in entries.items() if entry and name.endswith(".json")}
+    whole: dict[str, Entry] = {name: entry for name, entry in entries.items() if entry}
     keys = pins.pinned(disk)
     needed = _recorded_digests(home) | {entry.digest for entry in whole.values() if entry.key in keys}
     owners = {entry.digest: entry for entry in whole.values()}
-    for folder in ("entries", "blobs", "checkpoints", "files"):
+    for folder in ("entries", "blobs", "checkpoints", "files", PARTIAL):
         for info in listed[folder]:
             stem, is_recent = (
                 info.base_name.partition(".")[0],
@@ -49,11 +50,11 @@ def survey(home: Home, prune: bool = False) -> dict[str, Usage]:
                 entry = whole.get(info.base_name)
                 keep = (entry.key in keys or entry.digest in needed) if entry else is_recent
             elif folder == "blobs":
-                entry = owners.get(stem) if info.extension == "safetensors" else None
-                keep = (stem in needed and info.extension == "safetensors") or (is_recent and not entry)
+                entry = owners.get(stem)
+                keep = stem in needed or (is_recent and not entry)
                 usage[entry.stage if entry else "(other)"].add(info.size, keep, entry.seconds if entry else 0)
             else:
-                keep = stem in keys
+                keep = is_recent if folder == PARTIAL else stem in keys
                 usage[f"({folder})"].add(info.size, keep)
             if prune and not keep:
                 disk.delete(f"{folder}/{info.base_name}")

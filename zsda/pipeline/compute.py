@@ -74,13 +74,13 @@ def compute(
     if Keys().plain(stage) != node.fields:
         raise InputError(f"the files that stage {node.name} reads changed after the run started")
     metrics = _metrics(node, result)
-    data = encode(result)
+    digest, size = store.put(result)
     entry = Entry(
         stage=node.name,
         key=node.key,
         inputs=digests,
-        digest=store.put_blob(data),
-        size=len(data),
+        digest=digest,
+        size=size,
         seconds=time.perf_counter() - start,
         metrics=metrics,
         curves={name: _thinned(points) for name, points in ctx.curves.items()},

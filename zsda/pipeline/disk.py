@@ -1,6 +1,9 @@
 """Whole files below one root, on a local disk, NFS or an object store."""
 
 import contextlib
+import os
+import shutil
+import tempfile
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,7 +14,7 @@ import pyarrow.fs
 
 from zsda.errors import InputError
 
-PARTIAL = ".partial"
+PARTIAL = "partial"
 
 
 class Disk:
@@ -44,19 +47,43 @@ class Disk:
     @contextlib.contextmanager
     def writing(self, name: str) -> Iterator[BinaryIO]:
         """All or nothing: an object store commits on close, and a disk by a rename."""
-        path = self.path(name)
-        if not self.is_local:
-            with self.fs.open_output_stream(path, compression=None) as file:
+        if self.is_local:
+            with self.scratch_file() as path:
+                with open(path, "wb") as file:
+                    yield file
+                self.take(path, name)
+        else:
+            with self.fs.open_output_stream(self.path(name), compression=None) as file:
                 yield file
-            return
-        partial = Path(f"{path}.{uuid.uuid4().hex}{PARTIAL}")
-        partial.parent.mkdir(parents=True, exist_ok=True)
+
+    @contextlib.contextmanager
+    def scratch_file(self) -> Iterator[str]:
+        """A free path on this machine, from which `take` can move a file in."""
+        path = Path(self.path(PARTIAL) if self.is_local else tempfile.gettempdir(), uuid.uuid4().hex)
+        path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with partial.open("wb") as file:
-                yield file
-            partial.replace(path)
+            yield str(path)
         finally:
-            partial.unlink(missing_ok=True)
+            path.unlink(missing_ok=True)
+
+    def take(self, path: str, name: str) -> None:
+        if self.is_local:
+            (target := Path(self.path(name))).parent.mkdir(parents=True, exist_ok=True)
+            os.chmod(path, target.parent.stat().st_mode & 0o666)  # safetensors writes for its owner alone
+            os.replace(path, target)
+        else:
+            with open(path, "rb") as file, self.writing(name) as remote:
+                shutil.copyfileobj(file, remote, 1 << 24)
+
+    @contextlib.contextmanager
+    def local_copy(self, name: str) -> Iterator[str]:
+        if self.is_local:
+            yield self.path(name)
+        else:
+            with self.scratch_file() as path:
+                with self.fs.open_input_file(self.path(name)) as remote, open(path, "wb") as file:
+                    shutil.copyfileobj(remote, file, 1 << 24)
+                yield path
 
     def info(self, name: str) -> pyarrow.fs.FileInfo:
         return self.fs.get_file_info(self.path(name))

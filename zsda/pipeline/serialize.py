@@ -12,6 +12,24 @@ _TREE = "tree"
 
 
 def encode(result: Mapping[str, Any]) -> bytes:
+    return safetensors.torch.save(_flattened(result))
+
+
+def decode(data: bytes) -> dict[str, Any]:
+    return _rebuilt(safetensors.torch.load(data))
+
+
+def write(result: Mapping[str, Any], path: str) -> None:
+    """As `encode`, without a copy in memory."""
+    safetensors.torch.save_file(_flattened(result), path)
+
+
+def read(path: str) -> dict[str, Any]:
+    """Maps the file, so only what a stage touches takes memory."""
+    return _rebuilt(safetensors.torch.load_file(path))
+
+
+def _flattened(result: Mapping[str, Any]) -> dict[str, torch.Tensor]:
     tensors: dict[str, torch.Tensor] = {}
     seen: set[int] = set()
 
@@ -44,12 +62,10 @@ def encode(result: Mapping[str, Any]) -> bytes:
 
     layout = json.dumps(tree(result, "result")).encode()
     tensors[_TREE] = torch.frombuffer(bytearray(layout), dtype=torch.uint8)
-    return safetensors.torch.save(tensors)
+    return tensors
 
 
-def decode(data: bytes) -> dict[str, Any]:
-    tensors = safetensors.torch.load(data)
-
+def _rebuilt(tensors: dict[str, torch.Tensor]) -> dict[str, Any]:
     def build(node: Any) -> Any:
         if isinstance(node, list):
             return [build(item) for item in node]

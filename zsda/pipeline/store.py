@@ -5,11 +5,16 @@ so a result never meets other inputs than its own. The entry is written last and
 named by its content.
 """
 
+import contextlib
+import errno
 import hashlib
 import json
+import os
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
+
+from safetensors import SafetensorError
 
 from zsda.errors import InputError
 from zsda.pipeline.disk import Disk
@@ -53,6 +58,11 @@ def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
 
 
+def _file_digest(path: str) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+
+
 class Store:
     def __init__(self, uri: str) -> None:
         self.disk = Disk(uri)
@@ -71,25 +81,31 @@ class Store:
         whole = checksum == digest_of(fields) and entry.address == address
         return entry if whole and self.disk.info(_blob(entry.digest)).size == entry.size else None
 
-    def put_blob(self, data: bytes) -> str:
+    def put(self, result: Mapping[str, Any]) -> tuple[str, int]:
+        """Stores a result, and gives its digest and size."""
+        from zsda.pipeline import serialize  # imports torch, which listing a store does not need
+
         if not self._marked:
             self.disk.write("format", b"%d\n" % FORMAT)
             self._marked = True
-        self.disk.write(_blob(digest := _digest(data)), data)
-        return digest
-
-    def blob(self, digest: str) -> bytes:
-        """The bytes with this digest. Damaged ones are removed, so that their stage runs again."""
-        data = self.disk.read(_blob(digest))
-        if data is None or _digest(data) != digest:
-            self.disk.delete(_blob(digest))
-            raise DamagedError(f"stored result {digest} is missing or damaged")
-        return data
+        with self.disk.scratch_file() as path:
+            try:
+                serialize.write(result, path)
+            except SafetensorError as error:  # it has no errno, and a full disk must be told from a bad trial
+                raise OSError(errno.ENOSPC if "os error 28" in str(error) else errno.EIO, str(error)) from None
+            digest, size = _file_digest(path), os.path.getsize(path)
+            self.disk.take(path, _blob(digest))
+        return digest, size
 
     def load(self, digest: str) -> dict[str, Any]:
-        from zsda.pipeline.serialize import decode  # imports torch, which listing a store does not need
+        """The result with this digest. A damaged one is removed, so that its stage runs again."""
+        from zsda.pipeline import serialize
 
-        return decode(self.blob(digest))
+        with contextlib.suppress(FileNotFoundError), self.disk.local_copy(_blob(digest)) as path:
+            if _file_digest(path) == digest:
+                return serialize.read(path)
+        self.disk.delete(_blob(digest))
+        raise DamagedError(f"stored result {digest} is missing or damaged")
 
     def commit(self, entry: Entry) -> None:
         fields = asdict(entry)
