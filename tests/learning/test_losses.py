@@ -66,7 +66,8 @@ def test_a_target_within_the_source_is_not_novel():
 
 
 def test_the_score():
-    assert combined(translated_accuracy=90, random_accuracy=70, feature_gap=2) == approx(80 / 1.6)
+    parts = {"translated_accuracy": 90, "random_accuracy": 70, "source_accuracy": 100, "feature_gap": 2}
+    assert [combined(parts, has_backbone) for has_backbone in (False, True)] == approx([80 / 1.6, 90 / 1.6])
 
 
 def test_the_estimated_centre():

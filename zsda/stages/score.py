@@ -1,5 +1,6 @@
 """`score`: ranks classifiers for the target domain without any target-domain image of the task."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,9 +16,15 @@ GAP_SAMPLES = 1000
 GAP_WEIGHT = 0.3
 
 
-def combined(translated_accuracy: float, random_accuracy: float, feature_gap: float) -> float:
-    """The accuracies rest on painted images. The gap is measured on real ones, and discounts them."""
-    return (translated_accuracy + random_accuracy) / 2 / (1 + GAP_WEIGHT * feature_gap)
+def combined(parts: Mapping[str, float], has_backbone: bool) -> float:
+    """The accuracies rest on painted images. The gap is measured on real ones, and discounts them.
+
+    Painted photographs are a rough guide, and a backbone's quality shows best on the real ones.
+    """
+    expected = (parts["translated_accuracy"] + parts["random_accuracy"]) / 2
+    if has_backbone:
+        expected = (expected + parts["source_accuracy"]) / 2
+    return expected / (1 + GAP_WEIGHT * parts["feature_gap"])
 
 
 @dataclass(frozen=True)
@@ -41,8 +48,7 @@ class Score:
         parts = {
             "translated_accuracy": holdout_accuracy(samples["translated"]),
             "random_accuracy": holdout_accuracy(samples["random"]),
+            "source_accuracy": holdout_accuracy(holdout["images"]),
             "feature_gap": mean_gap(*(apply(ctx, net.encoder, images) for images in domains)),
         }
-        return {
-            "metrics": {"score": combined(**parts), **parts, "source_accuracy": holdout_accuracy(holdout["images"])}
-        }
+        return {"metrics": {"score": combined(parts, validator_features is not None), **parts}}
