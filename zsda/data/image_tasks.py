@@ -50,6 +50,9 @@ class Part:
         rows = np.flatnonzero(keep).tolist()
         return Part(self.name, self.images, [self.positions[r] for r in rows], [self.labels[r] for r in rows])
 
+    def apart(self, name: str) -> "Part":
+        return Part.whole(name, self.images.subset(self.positions), self.labels)
+
     def rows(self, classes: Sequence[str] = ()) -> Rows:
         numbers = {name: number for number, name in enumerate(classes)}
         return Rows(tuple(self.positions), tuple(numbers[label] for label in self.labels) if classes else ())
@@ -173,8 +176,12 @@ def _task(name: str, parts: dict[str, Part], options: Options) -> Task:
     for role, part in parts.items():
         if role in (TARGET_TEST, TARGET_TRAIN):
             inputs[role] = Wired(SelectLabelled(part.rows(classes), classes), {"read": f"read {part.name}"})
-    selected = SelectLabelled(source.where(~held).rows(classes), classes, source.where(held).rows(classes))
-    inputs["source"] = Wired(selected, {"read": f"read {source.name}"})
+    trained, holdout = source.where(~held), source.where(held)
+    if not features:  # pixels are quick to read, and choosing rows later would hold them in memory twice
+        trained, holdout = trained.apart("training images"), holdout.apart("holdout")
+        inputs |= {f"read {part.name}": Read(part.images, side) for part in (trained, holdout)}
+    selected = SelectLabelled(trained.rows(classes), classes, holdout.rows(classes))
+    inputs["source"] = Wired(selected, {"read": f"read {trained.name}", "held": f"read {holdout.name}"})
     reads = {"source": f"read {others[0].name}", "target": f"read {others[1].name}"}
     inputs["irrelevant"] = Wired(SelectIrrelevant(others[0].rows(), others[1].rows()), reads)
     if others[1].labels:
@@ -186,8 +193,7 @@ def _task(name: str, parts: dict[str, Part], options: Options) -> Task:
         inputs["photograph crops"] = Photographs(files, side, FEATURE_CROPS)
         inputs["photographs"] = Wired(Embed(), {"pixels": "photograph crops"} | through)
         samples = (part.sample(VALIDATOR_IMAGES) for part in others)
-        holdout = source.images.subset(source.where(held).positions)
-        inputs["pixels"] = ReadPixels(next(samples), next(samples), holdout, min(side, 128))
+        inputs["pixels"] = ReadPixels(next(samples), next(samples), holdout.apart("holdout").images, min(side, 128))
     else:
         inputs["photographs"] = Photographs(files, side)
     absent = {

@@ -65,11 +65,13 @@ class SelectLabelled:
 
     seeded: ClassVar = False
 
-    def run(self, ctx: Context, read: dict[str, Any]) -> dict[str, Any]:
-        def part(rows: Rows) -> dict[str, Any]:
-            return labelled(rows.of(read), torch.tensor(rows.labels), self.classes)
+    def run(self, ctx: Context, read: dict[str, Any], held: dict[str, Any] | None = None) -> dict[str, Any]:
+        """The holdout's rows are those of `held`, if it was read apart."""
 
-        return part(self.rows) | ({"holdout": part(self.holdout)} if self.holdout else {})
+        def part(rows: Rows, whole: dict[str, Any]) -> dict[str, Any]:
+            return labelled(rows.of(whole), torch.tensor(rows.labels), self.classes)
+
+        return part(self.rows, read) | ({"holdout": part(self.holdout, held or read)} if self.holdout else {})
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A stage's result as bytes: tensors in safetensors, the rest as JSON in the same file. No pickles."""
 
 import json
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
@@ -31,13 +32,16 @@ def read(path: str) -> dict[str, Any]:
 
 def _flattened(result: Mapping[str, Any]) -> dict[str, torch.Tensor]:
     tensors: dict[str, torch.Tensor] = {}
-    seen: set[int] = set()
+    spans: defaultdict[int, list[range]] = defaultdict(list)
 
     def keep(tensor: torch.Tensor) -> str:
         tensor = tensor.detach().cpu().contiguous()
-        if (memory := tensor.untyped_storage().data_ptr()) in seen:  # safetensors refuses shared memory
-            tensor = tensor.clone()
-        seen.add(memory)
+        span = range(tensor.data_ptr(), tensor.data_ptr() + tensor.nbytes)
+        taken = spans[tensor.untyped_storage().data_ptr()]
+        if any(span.start < other.stop and other.start < span.stop for other in taken) or not span:
+            tensor = tensor.clone()  # safetensors refuses tensors that overlap
+        else:
+            taken.append(span)
         tensors[name := str(len(tensors))] = tensor
         return name
 
