@@ -22,6 +22,26 @@ def as_exceptions() -> Iterator[None]:
     before = {n: signal.signal(n, _raise) for n in (signal.SIGINT, signal.SIGTERM) if on_main_thread}
     try:
         yield
+    except SystemExit as ending:
+        if ending.code == signal.SIGTERM:  # from Ray's handler, while Ray starts
+            raise Terminated from None
+        raise
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
+
+
+@contextmanager
+def ctrl_c_deferred() -> Iterator[None]:
+    """Ray crashes if it is interrupted while it connects."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    pressed = threading.Event()
+    before = signal.signal(signal.SIGINT, lambda *_: pressed.set())
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+        if pressed.is_set():
+            raise KeyboardInterrupt

@@ -5,12 +5,14 @@ import os
 import secrets
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 import zsda
 from zsda.errors import InputError
+from zsda_tune.interrupts import ctrl_c_deferred
+from zsda_tune.watchdog import watching
 
 _ALWAYS = {
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -52,7 +54,7 @@ def session(address: str | None) -> Iterator[None]:
     """Ray, for the block. A session that the caller has already opened is used as it is."""
     with (
         _environment(_ALWAYS | ({} if address else _LOCAL)),
-        tempfile.TemporaryDirectory(prefix="zsda-") as scratch,
+        ExitStack() as afterwards,
     ):
         import ray  # reads some of the settings above as it is imported
 
@@ -68,9 +70,11 @@ def session(address: str | None) -> Iterator[None]:
                 except (ConnectionError, ValueError) as error:
                     raise InputError(f"cannot reach Ray at {address}: {error}") from None
             else:
+                afterwards.enter_context(watching(scratch := tempfile.mkdtemp(prefix="zsda-")))
                 # Ray's head asks the clouds' metadata addresses where it is, unless its HOME has this file.
                 Path(scratch, "ray_bootstrap_config.yaml").write_text("{}")
-                with _environment({"HOME": scratch, "USERPROFILE": scratch, "PYTHONUSERBASE": _user_base()}):
+                private = {"HOME": scratch, "USERPROFILE": scratch, "PYTHONUSERBASE": _user_base()}
+                with _environment(private), ctrl_c_deferred():
                     ray.init(
                         "local",
                         num_cpus=cores(),
