@@ -100,7 +100,9 @@ class Chaos:
             time.sleep(self.random.uniform(0, 3))
         family = self.processes(driver)
         driver.send_signal(number)
-        self.counts["wrong statuses"] += driver.wait(120) != STATUS[number]
+        if driver.wait(120) != STATUS[number]:
+            print(f"{number.name} gave the status {driver.returncode}")
+            self.counts["wrong statuses"] += 1
         self.counts[f"killed drivers ({number.name})"] += 1
         left = psutil.wait_procs({*family, *self.processes()}, 45)[1]
         for process in left:

@@ -4,7 +4,7 @@ import os
 import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from zsda.errors import InputError
 from zsda_tune import interrupts
@@ -27,8 +27,11 @@ def handled() -> Iterator[None]:
         with interrupts.as_exceptions():
             yield
     except KeyboardInterrupt as interrupt:
-        print("interrupted", file=sys.stderr)
-        sys.exit(143 if isinstance(interrupt, interrupts.Terminated) else 130)
+        print("interrupted", file=sys.stderr, flush=True)
+        with suppress(OSError):
+            sys.stdout.flush()
+        # All is closed by now, and Python's own ending can crash in a library that was only half started.
+        os._exit(143 if isinstance(interrupt, interrupts.Terminated) else 130)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again as it ends
         sys.exit(1)
