@@ -26,12 +26,12 @@ def handled() -> Iterator[None]:
     try:
         with interrupts.as_exceptions():
             yield
-    except KeyboardInterrupt as interrupt:
+    except KeyboardInterrupt:
         print("interrupted", file=sys.stderr, flush=True)
         with suppress(OSError):
             sys.stdout.flush()
         # All is closed by now, and Python's own ending can crash in a library that was only half started.
-        os._exit(143 if isinstance(interrupt, interrupts.Terminated) else 130)
+        os._exit(interrupts.exit_status())
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again as it ends
         sys.exit(1)

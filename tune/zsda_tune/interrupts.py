@@ -7,12 +7,17 @@ from contextlib import contextmanager
 from types import FrameType
 
 
-class Terminated(KeyboardInterrupt):
-    """SIGTERM."""
+_terminated = threading.Event()  # not a kind of exception, because Ray replaces those with its own
+
+
+def exit_status() -> int:
+    return 143 if _terminated.is_set() else 130
 
 
 def _raise(number: int, frame: FrameType | None) -> None:
-    raise Terminated if number == signal.SIGTERM else KeyboardInterrupt
+    if number == signal.SIGTERM:
+        _terminated.set()
+    raise KeyboardInterrupt
 
 
 @contextmanager
@@ -24,7 +29,7 @@ def as_exceptions() -> Iterator[None]:
         yield
     except SystemExit as ending:
         if ending.code == signal.SIGTERM:  # from Ray's handler, while Ray starts
-            raise Terminated from None
+            _raise(signal.SIGTERM, None)
         raise
     finally:
         for number, handler in before.items():
