@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
 
-
 _terminated = threading.Event()  # not a kind of exception, because Ray replaces those with its own
 
 
