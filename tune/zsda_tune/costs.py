@@ -52,9 +52,6 @@ class Costs:
     def _sum(self, parts: list[Part]) -> float:
         return sum(self.seconds.get(key, UNKNOWN_SECONDS) for key, _ in parts)
 
-    def full(self, point: Point) -> float:
-        return self._sum(list(self.parts(point).values()))
-
     def remaining(self, point: Point) -> float:
         """Seconds of computing and of waiting, if it started now."""
         return self._sum([part for part in self.parts(point).values() if part not in self.stored])

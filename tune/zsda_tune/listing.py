@@ -4,6 +4,7 @@ import json
 from typing import TYPE_CHECKING, Any
 
 from zsda_tune.record import Record
+from zsda_tune.text import as_csv
 
 if TYPE_CHECKING:
     import pyarrow
@@ -61,3 +62,8 @@ def arrow(listed: list[Row]) -> "pyarrow.Table":
 
     types = dict(zip(_FIXED, ("int64", "string", "bool", "double", "string"), strict=True))
     return pyarrow.table({name: pyarrow.array(values, types.get(name)) for name, values in columns(listed).items()})
+
+
+def csv(listed: list[Row]) -> str:
+    table = columns(listed)
+    return as_csv([table, *zip(*table.values(), strict=True)])

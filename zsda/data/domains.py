@@ -6,8 +6,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-DOMAINS = ("gray", "color", "edge", "negative")
-
 
 def crops(photographs: Sequence[np.ndarray], count: int, side: int) -> Tensor:
     """Random square crops of shape (count, 3, side, side) from photographs of shape (height, width, 3)."""

@@ -21,10 +21,6 @@ class LabelledImages:
     images: Collection
     labels: list[str]
     """Each image's class name."""
-    origin: str
-
-    def subset(self, rows: list[int]) -> "LabelledImages":
-        return LabelledImages(self.images.subset(rows), [self.labels[row] for row in rows], self.origin)
 
 
 def loose(name: str) -> str:
@@ -49,12 +45,12 @@ def labelled(path: Path) -> LabelledImages:
     if path.suffix.lower() == ".parquet":
         files = Files.at(path)
         labels = _names(_columns(files, ["image", "label"]), "label")
-        return LabelledImages(ParquetImages(files, tuple(range(len(labels)))), labels, str(path))
+        return LabelledImages(ParquetImages(files, tuple(range(len(labels)))), labels)
     if path.is_file():
         files = _listed(path)
         # Lists of one data set number their classes differently, so the folder is the class.
         labels = [normal((files.root / name).parent.name) for name in files.names]
-        return LabelledImages(ImageFiles(files), labels, str(path))
+        return LabelledImages(ImageFiles(files), labels)
     files = list_images(path)
     if stray := next((name for name in files.names if "/" not in name), None):
         raise InputError(f"{path / stray}: not in a class folder; {path} must hold CLASS/IMAGE")
@@ -63,7 +59,7 @@ def labelled(path: Path) -> LabelledImages:
     for folder in _visible(path):
         if folder.is_dir() and normal(folder.name) not in filled:
             raise InputError(f"{folder}: no images in this class folder")
-    return LabelledImages(ImageFiles(files), labels, str(path))
+    return LabelledImages(ImageFiles(files), labels)
 
 
 def domain(dataset: Path, name: str) -> LabelledImages:
@@ -84,7 +80,7 @@ def domain(dataset: Path, name: str) -> LabelledImages:
     spellings = {found for found in set(domains) if loose(found) == loose(name)}
     if not (rows := tuple(row for row, found in enumerate(domains) if found in spellings)):
         raise InputError(f"{dataset} has no domain {name}. {suggest(name, set(domains))}")
-    return LabelledImages(ParquetImages(files, rows), [labels[row] for row in rows], f"{dataset} ({name})")
+    return LabelledImages(ParquetImages(files, rows), [labels[row] for row in rows])
 
 
 def _listed(path: Path) -> Files:

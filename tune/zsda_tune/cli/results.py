@@ -11,7 +11,7 @@ from zsda.errors import InputError
 from zsda_tune import api, exits
 from zsda_tune.cli.common import Study, print_table
 from zsda_tune.home import Home, Places
-from zsda_tune.text import as_csv, short
+from zsda_tune.text import short
 
 MAX_TABLE_METRICS = 4
 
@@ -35,8 +35,7 @@ def trials(
             raise InputError("Parquet is binary; send it to a file with > trials.parquet")
         pyarrow.parquet.write_table(listing.arrow(rows), sys.stdout.buffer)
     elif style == "csv":
-        columns = listing.columns(rows)
-        print(as_csv([columns, *zip(*columns.values(), strict=True)]), end="")
+        print(listing.csv(rows), end="")
     else:
         for row in rows:
             if len(row["metrics"]) > MAX_TABLE_METRICS:

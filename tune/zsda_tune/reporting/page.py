@@ -17,7 +17,7 @@ from zsda_tune.reporting.findings import findings
 from zsda_tune.reporting.plots import plots
 from zsda_tune.reporting.tables import tables
 from zsda_tune.summary import Summary
-from zsda_tune.text import as_csv, duration, file_names, short
+from zsda_tune.text import duration, file_names, short
 
 PAGE = "report.html"
 MAX_LISTED_TRIALS = 20
@@ -41,8 +41,7 @@ def render(record: Record, store: Store) -> dict[str, bytes]:
     ranked, made = record.ranked(), list(tables(record))
     found = findings(record) if ranked else None
     drawn, pictures = plots(record, made, found) if found else {}, _pictures(record, store)
-    columns = listing.columns(listing.rows(record))
-    files = {"trials.csv": as_csv([columns, *zip(*columns.values(), strict=True)]).encode()}
+    files = {"trials.csv": listing.csv(listing.rows(record)).encode()}
     for table, name in zip(made, file_names(f"{table.parameter} {table.metric}" for table in made), strict=True):
         files |= {f"tables/{name}.{suffix}": content for suffix, content in formats.files(table).items()}
     for folder, images in (("plots", drawn), ("images", pictures)):
