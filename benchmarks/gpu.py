@@ -13,7 +13,7 @@ from zsda.pipeline.compute import Runtime
 from zsda.pipeline.graph import build_graph
 from zsda.pipeline.keys import Keys
 from zsda.pipeline.runner import metrics_of, run_graphs
-from zsda.pipeline.stage import configure
+from zsda.pipeline.stage import tuned
 from zsda.pipeline.store import Store
 from zsda.training.hardware import default_precision
 
@@ -24,7 +24,7 @@ def check(device):
     with tempfile.TemporaryDirectory() as folder:
         for method in methods.names():
             built = importlib.import_module(f"zsda.methods.{method}").build()
-            stages = {n: configure(n, s, getattr(s, "presets", {}).get("smoke", {}), Path()) for n, s in built.items()}
+            stages = tuned(built, "smoke", False, {}, Path())
             (outcomes,) = run_graphs([build_graph(stages, task, 0, runtime.precision, Keys())], Store(folder), runtime)
             print(f"{method} runs: score {metrics_of(outcomes)['score']:.1f}")
 

@@ -9,7 +9,7 @@ from zsda.pipeline.compute import Runtime
 from zsda.pipeline.graph import build_graph
 from zsda.pipeline.keys import Keys
 from zsda.pipeline.runner import metrics_of, run_graphs
-from zsda.pipeline.stage import configure, parameters
+from zsda.pipeline.stage import tuned
 from zsda.pipeline.store import Store
 from zsda.stages.assessment import JUDGES
 from zsda.training.hardware import default_precision, describe
@@ -31,14 +31,11 @@ class Runner:
         stages = importlib.import_module(f"zsda.methods.{method}").build(task.features)
         if task.features:
             stages["backbone"] = task.inputs["backbone"]
-        for name, stage in stages.items():
-            values = getattr(stage, "presets", {}).get("features", {}) if task.features else {}
-            given = {f: params[f"{name}.{f}"] for f in parameters(stage) if f"{name}.{f}" in (params or {})}
-            stages[name] = configure(name, stage, values | given, Path.cwd())
+        stages = tuned(stages, "cpu", task.features, params or {}, Path.cwd())
         if task.features:
             task = dataclasses.replace(task, inputs={**task.inputs, "backbone": stages.pop("backbone")})
         stages = {name: s for name, s in stages.items() if scored or name not in JUDGES or name == "evaluate"}
         graph = build_graph(stages, task, seed, self.precision, self.keys)
         (outcomes,) = run_graphs([graph], self.store, Runtime(precision=self.precision))
         metrics = {name: round(value, 4) for name, value in metrics_of(outcomes).items()}
-        return metrics, {name: round(outcomes[name].entry.seconds, 1) for name in stages}, describe()
+        return metrics, {name: round(outcomes[name].entry.seconds, 2) for name in stages}, describe()

@@ -6,75 +6,112 @@ import random
 import re
 import statistics
 from collections import defaultdict
+from functools import partial
 
 from scipy.stats import spearmanr
 
+import zsda_tune
 from benchmarks import results, runs
 from benchmarks.accuracy import cells
+from zsda.data.synthetic import synthetic_task
+from zsda.stages.score import combined
+from zsda_tune import sweep_file
+from zsda_tune.home import Home
+from zsda_tune.record import Record
 
-TASKS = [
-    "mnist negative to gray with fashion-mnist",
-    "mnist gray to edge with fashion-mnist",
-    "fashion-mnist gray to color with mnist",
-]
-SMALL = {"cogan.width": 16, "cogan.steps": 1000, "source_gan.steps": 800, "source_classifier.width": 16}
-SHORT = {"classifier.width": 16, "classifier.steps": 300}
+PARTS = ["translated_accuracy", "random_accuracy", "source_accuracy", "feature_gap"]
+SWEEP = "mnist-negative"
+DIGITS = "digits negative to gray with font-letters"
+DIGITS_GRID = {
+    "cogan.generator_shared_layers": [4, 5, 6],
+    "cogan.discriminator_shared_layers": [4, 5, 6],
+    "cotraining.supplementary_ratio": [0.8, 4],
+    "target_branch.lambda_con": [0.01, 1],
+    "target_branch.lambda_task": [0.01, 0.1, 1],
+}
 BACKBONES = ["vit_small_patch14_dinov2.lvd142m", "resnet18.a1_in1k"]
 
 
 def all_methods():
-    """Eight methods, each at three learning rates, with small networks."""
+    """Eight methods, each with a small last classifier at three learning rates."""
     methods = ["source_only", "randconv", "translate", "zdda", "zdda_dc", "ctcc", "shift_transfer", "cocogan"]
-    return [(m, SMALL | SHORT | {"classifier.lr": lr}) for m in methods for lr in (3e-4, 1e-3, 4e-3)]
+    trials = [(method, {"classifier.lr": lr}) for method in methods for lr in (3e-4, 1e-3, 4e-3)]
+    names = [
+        "mnist negative to gray with fashion-mnist",
+        "mnist gray to color with fashion-mnist",
+        "fashion-mnist gray to edge with mnist",
+    ]
+    return {name: (cells("paper")[name], {"classifier.width": 16, "classifier.steps": 300}, trials) for name in names}
 
 
 def within_shift_transfer():
-    """Four pairs of depths, each with six random draws of the weights and the count."""
+    """A grid at the sizes of `quickstart`, and random draws under three depths at those of `mnist-negative`."""
+    grid = [dict(zip(DIGITS_GRID, values, strict=True)) for values in itertools.product(*DIGITS_GRID.values())]
     draw = random.Random(0)
-    return [
-        (
-            "shift_transfer",
-            SMALL
-            | SHORT
-            | {
-                "cogan.generator_shared_layers": generator,
-                "cogan.discriminator_shared_layers": discriminator,
-                "cotraining.lambda_diff": draw.choice([0.05, 0.5, 1.0]),
-                "cotraining.supplementary_ratio": draw.choice([0.8, 2.0, 4.0]),
-                "target_branch.lambda_con": round(10 ** draw.uniform(-3, -1), 4),
-                "target_branch.lambda_task": round(10 ** draw.uniform(-2, 0), 3),
-            },
-        )
-        for generator, discriminator in ((5, 5), (4, 5), (6, 5), (5, 6))
-        for _ in range(6)
+    drawn = [
+        {
+            "cogan.generator_shared_layers": generator,
+            "cogan.discriminator_shared_layers": discriminator,
+            "cotraining.lambda_diff": draw.choice([0.05, 0.5, 1.0]),
+            "cotraining.supplementary_ratio": draw.choice([0.8, 2.0, 4.0]),
+            "target_branch.lambda_con": round(10 ** draw.uniform(-3, -1), 4),
+            "target_branch.lambda_task": round(10 ** draw.uniform(-2, 0), 3),
+        }
+        for generator, discriminator in ((5, 5), (4, 6), (6, 4))
+        for _ in range(8)
     ]
+    fashion = "fashion-mnist gray to color with mnist"
+    tasks = {
+        DIGITS: (partial(synthetic_task, "digits", "font-letters", "negative", "gray"), "quickstart", grid),
+        fashion: (cells("paper")[fashion], SWEEP, drawn),
+    }
+    return {
+        name: (make, sweep_file.load(sizes).spec.params, [("shift_transfer", point) for point in points])
+        for name, (make, sizes, points) in tasks.items()
+    }
 
 
 def photographs():
     methods = ["source_only", "translate", "shift_transfer", "zdda_dc"]
-    return [(method, {"backbone.name": name}) for method, name in itertools.product(methods, BACKBONES)]
+    trials = [(method, {"backbone.name": name}) for method, name in itertools.product(methods, BACKBONES)]
+    return {name: (partial(make, 0), {}, trials) for name, make in cells("pacs").items()}
 
 
 STUDIES = {"methods": all_methods, "shift_transfer": within_shift_transfer, "pacs": photographs}
 
 
+def add(row, metrics, seconds):
+    figures = {name: round(metrics[name], 4) for name in [*PARTS, "target_accuracy"]}
+    results.add("selection", **row, **figures, seconds=json.dumps(seconds))
+
+
 def measure(options):
     run = runs.Runner(options.store)
-    tasks = cells("pacs") if options.study == "pacs" else {name: cells("paper")[name] for name in TASKS}
-    for cell, make in tasks.items():
-        for method, params in STUDIES[options.study]() if re.search(options.cells, cell) else ():
-            row = {"study": options.study, "cell": cell, "method": method}
-            row["params"] = json.dumps({k: v for k, v in params.items() if k not in SMALL | SHORT})
+    for cell, (make, fixed, trials) in STUDIES[options.study]().items():
+        for method, params in trials if re.search(options.cells, cell) else ():
+            row = {"study": options.study, "cell": cell, "method": method, "params": json.dumps(params)}
             if not results.has("selection", **row):
-                task = make(0, options.data) if options.study == "pacs" else make(options.data)
-                results.add("selection", **row, **run(task, method, 0, params, scored=True)[0])
+                add(row, *run(make(options.data), method, 0, fixed | params, scored=True)[:2])
+    if options.study == "shift_transfer" and not results.has("selection", cell=SWEEP):
+        zsda_tune.sweep(SWEEP, data=options.data, store=options.store)
+        add_sweep(Record.read(Home.locate(), SWEEP))
+
+
+def add_sweep(record):
+    for trial in record.trials:
+        row = {"study": "shift_transfer", "cell": SWEEP, "method": "shift_transfer", "params": json.dumps(trial.params)}
+        add(row, trial.metrics, {name: round(use["seconds"], 2) for name, use in trial.runs[0]["stages"].items()})
+
+
+def score(row):
+    return combined({name: float(row[name]) for name in PARTS}, row["study"] == "pacs")
 
 
 def table(study):
     found = defaultdict(list)
     for row in results.read("selection"):
         if row["study"] == study:
-            found[row["cell"]].append((float(row["score"]), float(row["target_accuracy"])))
+            found[row["cell"]].append((score(row), float(row["target_accuracy"])))
     figures = {}
     for cell, pairs in found.items():
         best, picked = max(accuracy for _, accuracy in pairs), max(pairs, key=lambda pair: pair[0])[1]

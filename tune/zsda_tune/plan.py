@@ -14,7 +14,7 @@ from zsda.pipeline.compute import Runtime
 from zsda.pipeline.graph import Graph, Task, build_graph
 from zsda.pipeline.keys import Keys
 from zsda.pipeline.local_code import importable
-from zsda.pipeline.stage import Stage, configure, parameters
+from zsda.pipeline.stage import Stage, parameters, tuned
 from zsda.stages.assessment import JUDGES
 from zsda_tune.method_loader import build_stages, local_sources
 from zsda_tune.space import METHOD, Choices, Dimension, Point, Range, Space
@@ -76,14 +76,7 @@ class Plan:
         stages = dict(self._built[method, task.features])
         if task.features:
             stages[BACKBONE] = task.inputs[BACKBONE]
-        values = self.params | dict(point)
-        for name, stage in stages.items():
-            presets = getattr(stage, "presets", {})
-            own = presets.get("features", {}) if task.features else {}
-            own = own | presets.get(self.spec.preset, {})
-            own |= {f: values[f"{name}.{f}"] for f in parameters(stage) if f"{name}.{f}" in values}
-            stages[name] = configure(name, stage, own, self.sweep.base)
-        return stages
+        return tuned(stages, self.spec.preset, task.features, self.params | dict(point), self.sweep.base)
 
     def graphs(self, point: Point) -> list[Graph]:
         """One for each task and seed."""
