@@ -5,6 +5,7 @@ import shutil
 import sys
 import time
 from collections import Counter
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -55,22 +56,29 @@ class Project:
     def rows(self, name="study"):
         return listing.rows(self.record(name))
 
-    def search(self, path, **settings):
-        """A sweep without Ray and MLflow, one trial at a time."""
+    @contextmanager
+    def searching(self, path, **settings):
         sweep = sweep_file.load(path, settings)
         record = Record.find(Database(self.home), sweep.spec.name)
         with checked(sweep, self.home, record, False) as (plan, space, edition):
             record.revise(edition, [])
-            search = Search(plan, space, record)
+            yield Search(plan, space, record)
+
+    def search(self, path, **settings):
+        """A sweep without Ray and MLflow, one trial at a time."""
+        with self.searching(path, **settings) as search:
             while trial := search.next():
-                events, error = [], None
-                account = Account(graphs := plan.graphs(trial.params), events.append, lambda line: None)
-                try:
-                    run_graphs(graphs, Store(self.home.store), plan.runtime, account)
-                except Exception as raised:
-                    error = describe(raised)
-                search.hear(trial.number, [*events, Ended(account.runs, error)])
-        return record
+                self.run(search, trial)
+        return search.record
+
+    def run(self, search, trial):
+        events, error = [], None
+        account = Account(graphs := search.plan.graphs(trial.params), events.append, lambda line: None)
+        try:
+            run_graphs(graphs, Store(self.home.store), search.plan.runtime, account)
+        except Exception as raised:
+            error = describe(raised)
+        search.hear(trial.number, [*events, Ended(account.runs, error)])
 
 
 def write_folders(root, side=16, per_class=12):

@@ -12,8 +12,9 @@ import pytest
 import zsda as learning
 import zsda_tune
 from tests.helpers import ZSDA, mlflow_runs, noise
-from zsda_tune.database import ATTRIBUTE, Database
+from zsda_tune.database import Database
 from zsda_tune.tracking.client import connect
+from zsda_tune.trial_table import ATTRIBUTE
 
 OLD_HOMES = sorted(Path(__file__).with_name("homes").glob("format-*.tar.xz"))
 

@@ -3,11 +3,8 @@
 import pytest
 
 from zsda.errors import InputError
-from zsda_tune import api, sweep_file
+from zsda_tune import api
 from zsda_tune.database import Database
-from zsda_tune.driver import checked
-from zsda_tune.record import Record
-from zsda_tune.search import Search
 from zsda_tune.space import identity
 
 FINITE = {"pretrain.width": [1, 2], "finetune.x": {"low": 0, "high": 0.3, "step": 0.1}}
@@ -95,13 +92,8 @@ def test_ceiling_is_never_the_best(project):
 
 
 def test_workers_start_on_different_prefixes(project):
-    sweep = sweep_file.load(
-        project.toy(search={"pretrain.width": [1, 2, 3], "finetune.x": list(range(30))}, sampler="grid")
-    )
-    record = Record.find(Database(project.home), "study")
-    with checked(sweep, project.home, record, False) as (plan, space, edition):
-        record.revise(edition, [])
-        search = Search(plan, space, record)
+    path = project.toy(search={"pretrain.width": [1, 2, 3], "finetune.x": list(range(30))}, sampler="grid")
+    with project.searching(path) as search:
         assert [search.next().params["pretrain.width"] for _ in range(3)] == [1, 2, 3]
 
 

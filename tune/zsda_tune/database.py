@@ -1,11 +1,9 @@
 """The Optuna database: connecting, finding studies, and letting one driver at a time write to each."""
 
 import hashlib
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import filelock
 import optuna
@@ -15,8 +13,8 @@ from optuna.study._frozen import FrozenStudy
 
 from zsda.errors import InputError
 from zsda_tune.home import Home, redact, sqlite_url
+from zsda_tune.trial_table import ATTRIBUTE
 
-ATTRIBUTE = "zsda"
 FORMAT = 1
 
 
@@ -55,16 +53,6 @@ class Database:
                 if meta := study.user_attrs.get(ATTRIBUTE):
                     found.setdefault(meta["name"], []).append(study)
         return found
-
-    def trials(self, study_id: int) -> list[tuple[int, bool, dict[str, Any]]]:
-        """Each trial's id, whether it is running, and its attribute. Optuna's reader would load every table."""
-        query = sqlalchemy.text(
-            "SELECT trial_id, state, value_json FROM trials JOIN trial_user_attributes AS attributes USING (trial_id) "
-            "WHERE study_id = :study AND attributes.key = :key ORDER BY number"
-        )
-        with self.storage.engine.connect() as connection:
-            rows = connection.execute(query, {"study": study_id, "key": ATTRIBUTE}).all()
-        return [(trial_id, state == "RUNNING", json.loads(text)) for trial_id, state, text in rows]
 
     @contextmanager
     def lock(self, name: str, wait: float = 0) -> Iterator[bool]:

@@ -38,6 +38,12 @@ def _absolute(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.abspath(Path(path).expanduser()))
 
 
+def check_folder(folder: Path, role: str = "") -> None:
+    """It need not exist yet, but no file may stand in its way."""
+    if any(path.is_file() for path in (folder, *folder.parents)):
+        raise InputError(f"{role}{folder} is not a folder")
+
+
 @dataclass(frozen=True)
 class Home:
     folder: Path
@@ -54,8 +60,7 @@ class Home:
     ) -> "Home":
         """Each from its argument, else from the environment, else the default."""
         folder = _absolute(home or os.environ.get("ZSDA_HOME") or "mlruns")
-        if any(path.is_file() for path in (folder, *folder.parents)):
-            raise InputError(f"the home {folder} is not a folder")
+        check_folder(folder, "the home ")
         uri = str(store or os.environ.get("ZSDA_STORE") or folder / "store")
         return cls(
             folder,

@@ -1,29 +1,20 @@
 """The record of a study: one Optuna study, with the full account of each trial in an attribute."""
 
-import dataclasses
 import uuid
 from collections.abc import Mapping
-from datetime import datetime
 from typing import Any
 
-import optuna
 from optuna.study import StudyDirection
-from optuna.trial import FrozenTrial, TrialState
 
 from zsda.errors import InputError, suggest
-from zsda_tune.database import ATTRIBUTE, FORMAT, Database
+from zsda_tune.database import FORMAT, Database
 from zsda_tune.distributions import to_optuna
 from zsda_tune.home import Home
 from zsda_tune.space import METHOD, Choices, Dimension, Point, Range
 from zsda_tune.trial import Trial, ranked
+from zsda_tune.trial_table import ATTRIBUTE, TrialTable
 
 Edition = dict[str, Any]
-STATES = {
-    "running": TrialState.RUNNING,
-    "complete": TrialState.COMPLETE,
-    "pruned": TrialState.PRUNED,
-    "failed": TrialState.FAIL,
-}
 
 
 def dimensions_of(edition: Edition) -> dict[str, Dimension]:
@@ -32,15 +23,11 @@ def dimensions_of(edition: Edition) -> dict[str, Dimension]:
 
 class Record:
     def __init__(self, database: Database, study_id: int | None, meta: dict[str, Any]) -> None:
-        self.database, self._id, self.meta = database, study_id, meta
-        self._trial_ids: dict[int, int] = {}
+        self.database, self.meta = database, meta
         self.trials: list[Trial] = []
         if study_id is not None:
-            for trial_id, is_running, fields in database.trials(study_id):
-                self.trials.append(trial := Trial(**fields))
-                self._trial_ids[trial.number] = trial_id
-                if is_running:  # the state is written last, and is what counts
-                    trial.state = "running"
+            self._table = TrialTable(database.storage.engine, study_id)
+            self.trials = self._table.read()
 
     @classmethod
     def find(cls, database: Database, name: str) -> "Record":
@@ -136,7 +123,7 @@ class Record:
         if reopened or not same_frame:
             self._succeed()
         elif edition != previous:
-            self.database.storage.set_study_user_attr(self._study, ATTRIBUTE, self.meta)
+            self.database.storage.set_study_user_attr(self._table.study_id, ATTRIBUTE, self.meta)
 
     def _succeed(self) -> None:
         """Optuna refuses new choices and reopened trials, so the trials move, numbers kept, to a new study.
@@ -147,41 +134,25 @@ class Record:
         taken = {study.study_name for study in storage.get_all_studies()}
         names = (self.name if n == 1 else f"{self.name} ({n})" for n in range(1, len(taken) + 2))
         direction = StudyDirection[self.editions[-1]["direction"].upper()]
-        self._id = storage.create_new_study([direction], next(name for name in names if name not in taken))
-        for trial in self.trials:
-            self._trial_ids[trial.number] = storage.create_new_trial(self._id, self._frozen(trial))
-        storage.set_study_user_attr(self._id, ATTRIBUTE, self.meta)
+        study_id = storage.create_new_study([direction], next(name for name in names if name not in taken))
+        self._table = TrialTable(storage.engine, study_id)
+        self._add(self.trials)
+        storage.set_study_user_attr(study_id, ATTRIBUTE, self.meta)
         for old in self.database.studies()[self.name][:-1]:
             storage.delete_study(old._study_id)
 
-    @property
-    def _study(self) -> int:
-        assert self._id is not None
-        return self._id
-
-    def _frozen(self, trial: Trial) -> FrozenTrial:
-        frozen = optuna.trial.create_trial(
-            state=STATES[trial.state],
-            value=trial.metrics[self.objective] if trial.state == "complete" else None,
-            user_attrs={ATTRIBUTE: dataclasses.asdict(trial)},
-            **to_optuna(self.params(trial), dimensions_of(self.editions[-1])),
-        )
-        frozen.datetime_start = datetime.fromtimestamp(trial.started)
-        if trial.ended:
-            frozen.datetime_complete = datetime.fromtimestamp(trial.ended)
-        return frozen
+    def _add(self, trials: list[Trial]) -> None:
+        dimensions = dimensions_of(self.editions[-1])
+        self._table.add(((trial, to_optuna(self.params(trial), dimensions)) for trial in trials), self.objective)
 
     def begin(self, params: Mapping[str, Any], started: float) -> Trial:
         trial = Trial(len(self.trials), dict(params), len(self.editions) - 1, started=started)
-        self._trial_ids[trial.number] = self.database.storage.create_new_trial(self._study, self._frozen(trial))
+        self._add([trial])
         self.trials.append(trial)
         return trial
 
     def finish(self, trial: Trial) -> None:
-        storage, trial_id = self.database.storage, self._trial_ids[trial.number]
-        storage.set_trial_user_attr(trial_id, ATTRIBUTE, vars(trial))
-        values = [trial.metrics[self.objective]] if trial.state == "complete" else None
-        storage.set_trial_state_values(trial_id, STATES[trial.state], values)
+        self._table.finish(trial, self.objective)
 
     def delete(self) -> None:
         for study in self.database.studies()[self.name]:

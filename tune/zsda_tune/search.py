@@ -13,11 +13,12 @@ from zsda.errors import InputError, suggest
 from zsda_tune.costs import Costs, steps_of
 from zsda_tune.events import Ended, Event, Logged, Refused, RunFinished, Stored
 from zsda_tune.plan import Plan
-from zsda_tune.record import STATES, Record
+from zsda_tune.record import Record
 from zsda_tune.samplers import DEFAULT_TRIALS, Sampler
 from zsda_tune.space import METHOD, Point, Space, identity
 from zsda_tune.spec import MAX_TRIALS
 from zsda_tune.trial import Run, Trial, finite, mean_metrics
+from zsda_tune.trial_table import STATES
 
 MAX_DEATHS = 3
 ALIKE_FAILURES = 5

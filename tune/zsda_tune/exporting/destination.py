@@ -9,14 +9,14 @@ from pathlib import Path
 
 from zsda.errors import InputError
 from zsda.pipeline.files import file_digest, walk
+from zsda_tune.home import check_folder
 
 MANIFEST = "export.json"
 FORMAT = 1
 
 
 def _check(out: Path) -> None:
-    if any(path.is_file() for path in (out, *out.parents)):
-        raise InputError(f"{out} is not a folder")
+    check_folder(out)
     if not out.is_dir():
         return
     try:

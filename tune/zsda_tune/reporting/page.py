@@ -7,10 +7,9 @@ from pathlib import Path
 import jinja2
 import markupsafe
 
-from zsda.errors import InputError
 from zsda.pipeline.store import Store
 from zsda_tune import listing, sweep_file
-from zsda_tune.home import Home
+from zsda_tune.home import Home, check_folder
 from zsda_tune.record import Record
 from zsda_tune.reporting import formats
 from zsda_tune.reporting.findings import findings
@@ -72,8 +71,7 @@ def render(record: Record, store: Store) -> dict[str, bytes]:
 
 def write_report(record: Record, home: Home, out: Path | None) -> Path:
     out = out or home.folder / "reports" / file_names([record.name])[0]
-    if any(path.is_file() for path in (out, *out.parents)):
-        raise InputError(f"{out} is not a folder")
+    check_folder(out)
     for name, content in render(record, Store(home.store)).items():
         (out / name).parent.mkdir(parents=True, exist_ok=True)
         (out / name).write_bytes(content)

@@ -30,16 +30,17 @@ def _free_port(wanted: int | None) -> int:
     raise InputError(f"port {wanted} cannot be used; choose another with --port")
 
 
-def _page(home: Home, study: str | None) -> str:
+def study_page(home: Home, study: str | None) -> str:
     """The runs table of the study, by default the newest."""
-    studies = Database(home).studies()
+    database = Database(home)
+    studies = database.studies()
     if not (study or studies):
         raise InputError(f"no studies in {home.folder} yet; run a sweep first, or give --home")
     record = Record.read(home, study or max(studies, key=lambda name: studies[name][-1]._study_id))
     client = connect(home)
-    with record.database.lock(record.name) as is_idle:
+    with database.lock(record.name) as is_idle:
         if is_idle and not find_experiment(client, record.meta["id"]):  # it ran on a cluster, or MLflow was down
-            with Mirror(home, record).closing("FINISHED"):
+            with Mirror(home, Record.find(database, record.name)).closing("FINISHED"):  # interrupted trials too
                 print("Copying the study to MLflow.", file=sys.stderr)
     experiment = find_experiment(client, record.meta["id"])
     return runs_page(experiment) if experiment else "/"
@@ -48,23 +49,12 @@ def _page(home: Home, study: str | None) -> str:
 @contextmanager
 def serve(home: Home, study: str | None, port: int | None) -> Iterator[tuple[str, subprocess.Popen[bytes] | None]]:
     """The link, once it answers, and the server if one had to be started."""
-    page = _page(home, study)
+    page = study_page(home, study)
     if home.tracking and home.tracking.startswith("http"):
         yield redact(home.tracking.rstrip("/")) + page, None
         return
     port = _free_port(port)
-    command = [
-        sys.executable,
-        "-m",
-        "mlflow",
-        "server",
-        "--host",
-        HOST,
-        "--port",
-        str(port),
-        "--workers",
-        "1",
-    ]
+    command = [sys.executable, "-m", "mlflow", "server", "--host", HOST, "--port", str(port), "--workers", "1"]
     command += ["--no-serve-artifacts", "--default-artifact-root", artifact_root(home)]
     settings = {"MLFLOW_BACKEND_STORE_URI": home.tracking_uri, "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
     with tempfile.TemporaryFile() as log:
