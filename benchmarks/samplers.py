@@ -1,4 +1,4 @@
-"""Compares samplers over many seeds, by replaying a measured table of scores and stage times."""
+"""Compares samplers over many seeds, by replaying the measured grid that `benchmarks.selection` has for the digits."""
 
 import argparse
 import json
@@ -7,79 +7,79 @@ import statistics
 import tempfile
 
 import zsda_tune
-from benchmarks import results
+from benchmarks import results, selection
 from benchmarks.simulation import searching, simulate
 from zsda_tune import sweep_file
 from zsda_tune.home import Home
 from zsda_tune.record import Record
 from zsda_tune.space import identity
 
-SEARCH = {
-    "cogan.generator_shared_layers": [4, 5, 6],
-    "cogan.discriminator_shared_layers": [4, 5, 6],
-    "cotraining.supplementary_ratio": [0.8, 4],
-    "target_branch.lambda_con": [0.01, 1],
-    "target_branch.lambda_task": [0.01, 0.1, 1],
+SPACES = {
+    "the grid": selection.DIGITS_GRID,
+    # The replayed score ignores the rate, but each new value costs a new prefix.
+    "with a continuous cogan.lr": selection.DIGITS_GRID | {"cogan.lr": {"low": 9e-4, "high": 1.1e-3}},
 }
 TRIALS = 24
+MOST_TRIALS = 108
 WORKERS = 2
 
 
 def sweep(**changes):
     content = sweep_file.load("quickstart").spec.model_dump(include={"method", "task", "params"}, exclude_none=True)
-    return content | {"name": "replay", "search": SEARCH} | changes
-
-
-def measure(home):
-    """Really runs every point."""
-    zsda_tune.sweep(sweep(sampler="grid"), home=home)
-    for trial in Record.read(Home.locate(home), "replay").trials:
-        times = {name: round(use["seconds"], 2) for name, use in trial.runs[0]["stages"].items()}
-        metrics = {name: round(trial.metrics[name], 4) for name in ("score", "target_accuracy")}
-        results.add("replay", point=identity(trial.params), **metrics, seconds=json.dumps(times))
+    return content | {"name": "replay", "search": selection.DIGITS_GRID} | changes
 
 
 def measured():
-    """The table's scores by point, and each stage's median time."""
-    rows = results.read("replay")
+    """The table's score for a point, and each stage's median time."""
+    rows = [row for row in results.read("selection") if row["cell"] == selection.DIGITS]
+    scores = {identity(json.loads(row["params"])): selection.score(row) for row in rows}
     times = [json.loads(row["seconds"]) for row in rows]
     medians = {name: statistics.median(each[name] for each in times) for name in times[0]}
-    return {row["point"]: float(row["score"]) for row in rows}, medians
+    return lambda point: scores[identity({name: point[name] for name in selection.DIGITS_GRID})], medians
 
 
-def replay(seeds):
-    scores, times = measured()
+def cost_of(goal, history):
+    return next((cost for cost, score in history if score >= goal), math.inf)
 
-    def history(sampler, seed, trials, reuse=True):
-        content = sweep(sampler={"name": sampler, "seed": seed}, trials=trials)
+
+def replay(space, seed, score, times):
+    """For each sampler, the seconds of computing until it has the stock search's final score."""
+
+    def history(sampler, trials, **settings):
+        content = sweep(search=space, sampler={"name": sampler, "seed": seed}, trials=trials)
         with tempfile.TemporaryDirectory() as folder, searching(content, folder) as search:
-            return simulate(search, WORKERS, lambda n, _: times[n], lambda p: scores[identity(p)], reuse).history
+            return simulate(search, WORKERS, times, score, **settings).history
 
-    costs, finals = {"stock TPE": [], "tpe": [], "cost_aware": []}, {"tpe": [], "cost_aware": []}
-    for seed in range(seeds):
-        runs = {"stock TPE": history("tpe", seed, TRIALS, reuse=False)}
-        runs |= {name: history(name, seed, 3 * TRIALS) for name in finals}
-        goal = max(score for _, score in runs["stock TPE"])
-        for name, run in runs.items():
-            costs[name].append(next((cost for cost, score in run if score >= goal), math.inf))
-        for name in finals:
-            finals[name].append((runs[name][TRIALS - 1][0], max(score for _, score in runs[name][:TRIALS])))
-    print(f"the best of {len(scores)} points has {max(scores.values()):.2f}")
-    for name, found in costs.items():
-        print(f"{name}: a median of {statistics.median(found):.0f} s to reach stock TPE's final score")
-    for name, found in finals.items():
-        cost, best = map(statistics.fmean, zip(*found, strict=True))
-        print(f"{name}: {TRIALS} trials take {cost:.0f} s and find {best:.2f} on average")
+    stock = history("tpe", TRIALS, reuse=False)
+    goal = max(score for _, score in stock)
+    ours = {name: cost_of(goal, history(name, MOST_TRIALS, enough=goal)) for name in ("tpe", "cost_aware")}
+    return {"stock TPE, all its trials": stock[-1][0], "stock TPE": cost_of(goal, stock)} | ours
+
+
+def live(score):
+    """Really runs `cost_aware` from an empty home, and shows its course beside the table's."""
+    with tempfile.TemporaryDirectory() as home:
+        zsda_tune.sweep(sweep(sampler="cost_aware", trials=TRIALS), home=home)
+        trials = sorted(Record.read(Home.locate(home), "replay").trials, key=lambda trial: trial.ended)
+    spent, rows = 0, [["trial", "seconds so far", "score", "in the table"]]
+    for trial in trials:
+        spent += trial.stage_seconds(reused=False)
+        rows.append([trial.number, round(spent), f"{trial.metrics['score']:.2f}", f"{score(trial.params):.2f}"])
+    print(results.markdown(rows))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=20)
-    parser.add_argument("--home", default="mlruns", help="for measuring the table, if results/replay.csv is absent")
+    parser.add_argument("--live", action="store_true", help="also run one real sweep")
     options = parser.parse_args()
-    if not results.read("replay"):
-        measure(options.home)
-    replay(options.seeds)
+    score, times = measured()
+    for name, space in SPACES.items() if options.seeds else ():
+        found = [replay(space, seed, score, times) for seed in range(options.seeds)]
+        medians = (f"{key} {statistics.median(each[key] for each in found):.0f} s" for key in found[0])
+        print(f"{name}: {'; '.join(medians)}", flush=True)
+    if options.live:
+        live(score)
 
 
 if __name__ == "__main__":

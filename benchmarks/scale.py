@@ -25,7 +25,7 @@ def run(sampler, workers, trials, storage):
     with tempfile.TemporaryDirectory() as folder:
         content = sweep(name=folder, search=search, sampler=sampler, trials=trials)
         with searching(content, folder, storage) as found:
-            return simulate(found, workers, lambda name, _: times[name], score)
+            return simulate(found, workers, times, score)
 
 
 def main():

@@ -2,11 +2,13 @@
 
 import heapq
 import itertools
+import math
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from zsda_tune import sweep_file
+from zsda_tune.costs import common_stages
 from zsda_tune.database import Database
 from zsda_tune.driver import checked
 from zsda_tune.events import Ended, Stored
@@ -35,8 +37,8 @@ class Outcome:
     """After each trial, the seconds computed so far and its score."""
 
 
-def simulate(search, workers, seconds, score, reuse=True):
-    """`seconds(stage, point)` and `score(point)` stand in for the stages.
+def simulate(search, workers, seconds, score, reuse=True, enough=math.inf):
+    """`seconds[stage]` and `score(point)` stand in for the stages. It ends early at a score of `enough`.
 
     A worker takes its trial's first stage that is ready and that nobody is computing, as the runner does. The
     driver does one thing at a time, and takes as long as it really does.
@@ -44,7 +46,7 @@ def simulate(search, workers, seconds, score, reuse=True):
     outcome, events, order = Outcome(), [], itertools.count()
     stored, busy, idle_since, parts, spent = set(), set(), {}, {}, {}
     graph = next(iter(search.plan.graphs({})))
-    driver_free = 0.0
+    common, driver_free = common_stages(graph, search.space.dimensions), 0.0
 
     def drive(now, action):
         nonlocal driver_free
@@ -63,16 +65,16 @@ def simulate(search, workers, seconds, score, reuse=True):
 
     def advance(now, trial):
         own = parts[trial.number]
-        left = [name for name, part in own.items() if part not in stored]
+        left = sorted((name for name, part in own.items() if part not in stored), key=lambda name: name not in common)
         ready = (n for n in left if own[n] not in busy and not set(graph.nodes[n].inputs.values()) & set(left))
         if left and not (name := next(ready, None)):
             return idle_since.setdefault(trial.number, (now, trial))
         outcome.waited += now - idle_since.pop(trial.number, (now,))[0]
         if left:
             busy.add(own[name])
-            heapq.heappush(events, (now + seconds(name, trial.params), next(order), trial, name))
+            heapq.heappush(events, (now + seconds.get(name, 0), next(order), trial, name))
             return None
-        uses = {n: {"address": str(p), "seconds": seconds(n, trial.params), "reused": False} for n, p in own.items()}
+        uses = {n: {"address": str(p), "seconds": seconds.get(n, 0), "reused": False} for n, p in own.items()}
         run = {"task": graph.task, "seed": 0, "metrics": {"score": score(trial.params)}, "stages": uses}
         outcome.driver.append(
             spent[trial.number] + drive(now, lambda: search.hear(trial.number, [Ended([run], None)]))[1]
@@ -81,12 +83,12 @@ def simulate(search, workers, seconds, score, reuse=True):
         return start(now)
 
     start(0.0)
-    while events:
+    while events and not (outcome.history and outcome.history[-1][1] >= enough):
         outcome.wall, _, trial, name = heapq.heappop(events)
         waiting = []
         if name:
             stored.add(part := parts[trial.number][name])
-            outcome.computed += seconds(name, trial.params)
+            outcome.computed += seconds.get(name, 0)
             search.hear(trial.number, [Stored(name)])
             waiting = [other for _, other in idle_since.values() if parts[other.number][name] == part]
         for each in (trial, *waiting):

@@ -54,6 +54,14 @@ def run(stages, store, observer=None, **inputs):
     return run_graphs([graph], Store(str(store)), Runtime(), observer)[0]
 
 
+def test_stages_can_go_first_without_changing_the_outcomes_order(tmp_path):
+    graph = build_graph({"trunk": Unrepeatable(), "head": Head(), "other": Unrepeatable()}, Task(), 0, "fp32", Keys())
+    started, observer = [], Observer()
+    observer.started = lambda graph, node: started.append(node.name)
+    (outcomes,) = run_graphs([graph], Store(str(tmp_path)), Runtime(), observer, first={"other"})
+    assert (started, list(outcomes)) == (["other", "trunk", "head"], ["trunk", "head", "other"])
+
+
 def test_workers_that_want_one_key_together_compute_it_once(project):
     def trial(x):
         return run({"pretrain": Pretrain(str(project.journal), seconds=0.5), "finetune": Finetune(x)}, "store")

@@ -97,6 +97,12 @@ def test_workers_start_on_different_prefixes(project):
         assert [search.next().params["pretrain.width"] for _ in range(3)] == [1, 2, 3]
 
 
+def test_new_prefixes_go_before_siblings_and_siblings_before_waiting(project):
+    with project.searching(project.toy(search=FINITE | {"pretrain.width": [1, 2, 3]}, sampler="grid")) as search:
+        project.run(search, search.next())
+        assert [search.next().params["pretrain.width"] for _ in range(7)] == [2, 3, 1, 1, 1, 2, 3]
+
+
 def test_the_cost_aware_sampler_pays_for_few_prefixes(project, monkeypatch):
     monkeypatch.setattr("zsda_tune.cost_aware.MIN_TRIAL_SECONDS", 0)
     search = {"pretrain.seconds": {"low": 0.5, "high": 0.51}} | OPEN

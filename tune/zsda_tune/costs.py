@@ -34,6 +34,11 @@ def steps_of(graph: Graph, searched: Mapping[str, object]) -> list[Step]:
     return list(steps.values())
 
 
+def common_stages(graph: Graph, point: Point) -> set[str]:
+    """Those that no searched parameter reaches. Left until last, they would keep every worker waiting for one."""
+    return {step.name for step in steps_of(graph, point) if not step.reads}
+
+
 class Costs:
     """Works from the shape of each method's graph, so that weighing a point needs no keys and no store."""
 
@@ -52,15 +57,23 @@ class Costs:
     def _sum(self, parts: list[Part]) -> float:
         return sum(self.seconds.get(key, UNKNOWN_SECONDS) for key, _ in parts)
 
+    def missing(self, point: Point) -> list[Part]:
+        return [part for part in self.parts(point).values() if part not in self.stored]
+
+    def is_under_way(self, part: Part) -> bool:
+        return self._busy[part] > 0 and part not in self.stored
+
+    def obstacles(self, point: Point) -> list[Part]:
+        """Its stages that others are computing and that another point might not need."""
+        is_choice = len(self.steps) > 1
+        return [part for part in self.missing(point) if self._busy[part] and (is_choice or part[1] != "[]")]
+
     def remaining(self, point: Point) -> float:
         """Seconds of computing and of waiting, if it started now."""
-        return self._sum([part for part in self.parts(point).values() if part not in self.stored])
+        return self._sum(self.missing(point))
 
     def wait(self, point: Point) -> float:
-        """Seconds for the stages that others are computing and that another point might not need."""
-        parts = self.parts(point).values()
-        is_choice = len(self.steps) > 1
-        return self._sum([p for p in parts if self._busy[p] and p not in self.stored and (is_choice or p[1] != "[]")])
+        return self._sum(self.obstacles(point))
 
     def start(self, number: int, point: Point) -> None:
         self._pending[number] = self.parts(point)

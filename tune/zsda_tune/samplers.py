@@ -60,16 +60,13 @@ class Sampler:
         self.is_exhaustive = name in ("grid", "one_at_a_time")
         self._needs_history = name in ADAPTIVE or spec.pruner is not None
         self._first = [space.completed(point) for point in space.enqueued]
-        self._listed: Iterator[Point] = iter(())
-        self._window: dict[str, Point] = {}
+        self._points = space.one_at_a_time if name == "one_at_a_time" else space.grid
         self._remaining = space.grid()
         if self.is_exhaustive:
             space.require_finite(name)
-            points = space.grid if name == "grid" else space.one_at_a_time
             sizes = [space.size] if name == "grid" else [d.size for d in space.dimensions.values()]
             if sum(sizes) > MAX_TRIALS:
                 raise InputError(f"search: {sum(sizes):,} points are more than the limit of {MAX_TRIALS:,}")
-            self._listed = points()
 
     def unseen(self, points: Iterable[Point]) -> Iterator[Point]:
         return (point for point in points if identity(point) not in self.seen)
@@ -82,18 +79,19 @@ class Sampler:
                 trial = optuna.trial.create_trial(state=state, value=value, intermediate_values=reports, **inside)
                 self.study.add_trial(trial)
 
-    def planned(self, lookahead: int) -> list[Point]:
-        """Points that will run whatever the results, and may run in any order."""
-        if first := list(itertools.islice(self.unseen(self._first), 1)):
-            return first
-        while len(self._window) < lookahead and (point := next(self.unseen(self._listed), None)) is not None:
-            self._window[identity(point)] = point
-        return list(self._window.values())
+    def enqueued(self) -> Point | None:
+        return next(self.unseen(self._first), None)
+
+    def listed(self) -> Iterator[Point]:
+        """Every point of a finite space that is yet to start."""
+        given = set()
+        for point in self.unseen(itertools.chain(self._first, self._points())):
+            if (name := identity(point)) not in given:
+                given.add(name)
+                yield point
 
     def propose(self) -> Point | None:
         """A new point from the sampler, or None when the space is spent."""
-        if self.is_exhaustive:
-            return None
         for study in [self.study] * ATTEMPTS + [self._chance] * (10 * ATTEMPTS):
             trial = study.ask()
             point = self._sample(trial)
@@ -116,7 +114,6 @@ class Sampler:
 
     def start(self, point: Point) -> None:
         self.seen.add(key := identity(point))
-        self._window.pop(key, None)
         if self._needs_history and key not in self._asked:
             inside = to_optuna(point, self.space.dimensions)
             self.study.enqueue_trial(inside["params"])

@@ -1,11 +1,13 @@
 """The course of a sweep: which trial starts next, and what is recorded when one ends. Knows nothing of Ray."""
 
+import itertools
 import math
 import re
 import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from optuna.trial import TrialState
 
@@ -15,6 +17,7 @@ from zsda_tune.events import Ended, Event, Logged, Refused, RunFinished, Stored
 from zsda_tune.plan import Plan
 from zsda_tune.record import Record
 from zsda_tune.samplers import DEFAULT_TRIALS, Sampler
+from zsda_tune.schedule import Schedule
 from zsda_tune.space import METHOD, Point, Space, identity
 from zsda_tune.spec import MAX_TRIALS
 from zsda_tune.trial import Run, Trial, finite, mean_metrics
@@ -22,7 +25,6 @@ from zsda_tune.trial_table import STATES
 
 MAX_DEATHS = 3
 ALIKE_FAILURES = 5
-LOOKAHEAD = 64
 
 
 class Watcher:
@@ -92,9 +94,7 @@ class Search:
         """How many trials the study should end with."""
         new: float = math.inf
         if self.sampler.is_exhaustive or self.space.size <= 10 * DEFAULT_TRIALS:
-            listed = self.space.one_at_a_time() if self.plan.spec.sampler.name == "one_at_a_time" else self.space.grid()
-            points = [*map(self.space.completed, self.space.enqueued), *listed]
-            new = len({identity(point) for point in self.sampler.unseen(points)})
+            new = sum(1 for _ in self.sampler.listed())
         asked = self.plan.spec.trials or (MAX_TRIALS if self.sampler.is_exhaustive else DEFAULT_TRIALS)
         return int(min(asked, len(self.record.trials) + new))
 
@@ -126,11 +126,13 @@ class Search:
         return trial
 
     def choose(self) -> Point | None:
-        """Of the planned points, the first that would wait least for stages that others are computing."""
-        if not (planned := self.sampler.planned(LOOKAHEAD * (1 + len(self.running)))):
-            return self.sampler.propose()
-        unhindered = next((point for point in planned if not self.costs.wait(point)), None)
-        return min(planned, key=self.costs.wait) if unhindered is None else unhindered
+        if (point := self.sampler.enqueued()) is not None:
+            return point
+        return self._schedule.take() if self.sampler.is_exhaustive else self.sampler.propose()
+
+    @cached_property
+    def _schedule(self) -> Schedule:
+        return Schedule(self.costs, itertools.islice(self.sampler.listed(), self.budget - len(self.record.trials)))
 
     def hear(self, number: int, events: Sequence[Event]) -> None:
         for event in events:

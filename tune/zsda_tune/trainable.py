@@ -18,6 +18,7 @@ from zsda.errors import InputError
 from zsda.pipeline.runner import run_graphs
 from zsda.pipeline.store import Store
 from zsda_tune.cluster.shipping import Delivery, unshared
+from zsda_tune.costs import common_stages
 from zsda_tune.events import Ended, Event, Refused
 from zsda_tune.execution import Account, describe
 from zsda_tune.pins import pin
@@ -118,7 +119,7 @@ class TrialRunner(tune.Trainable):
                 keys = (node.key for graph in graphs for node in graph.nodes.values())
                 pin(self.store.disk, self.job.study_id, str(self.number), keys)
                 self.account = Account(graphs, self._send, print)
-                run_graphs(graphs, self.store, self.runtime, self.account)
+                run_graphs(graphs, self.store, self.runtime, self.account, common_stages(graphs[0], point))
             except _Cancelled:
                 print("stopped early")
             except BaseException as error:

@@ -2,7 +2,7 @@
 
 import random
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 
 from zsda.errors import InputError
@@ -30,13 +30,17 @@ class Observer:
 
 
 def run_graphs(
-    graphs: Sequence[Graph], store: Store, runtime: Runtime, observer: Observer | None = None
+    graphs: Sequence[Graph],
+    store: Store,
+    runtime: Runtime,
+    observer: Observer | None = None,
+    first: Container[str] = (),
 ) -> list[dict[str, Outcome]]:
-    """The outcome of every stage of every graph."""
+    """The outcome of every stage of every graph. The stages named in `first` go before their graph's others."""
     run = _Run(store, runtime, observer or Observer())
     for _ in range(_MAX_REPAIRS):
         try:
-            return run.all(graphs)
+            return run.all(graphs, first)
         except DamagedError:
             continue  # The damaged result is gone. Its successor may differ, so look everything up again.
     raise DamagedError("the store keeps returning other bytes than were written to it")
@@ -70,9 +74,13 @@ class _Run:
         self.store, self.runtime, self.observer = store, runtime, observer
         self.computed: set[str] = set()
 
-    def all(self, graphs: Sequence[Graph]) -> list[dict[str, Outcome]]:
+    def all(self, graphs: Sequence[Graph], first: Container[str]) -> list[dict[str, Outcome]]:
         done: list[dict[str, Outcome]] = [{} for _ in graphs]
-        pending = [(g, node, results) for g, results in zip(graphs, done, strict=True) for node in g.nodes.values()]
+        pending = [
+            (graph, node, results)
+            for graph, results in zip(graphs, done, strict=True)
+            for node in sorted(graph.nodes.values(), key=lambda node: node.name not in first)
+        ]
         credit = set(self.computed)
         pause = 0.01
         while pending:
