@@ -63,11 +63,10 @@ def test_stages_can_go_first_without_changing_the_outcomes_order(tmp_path):
 
 
 def test_workers_that_want_one_key_together_compute_it_once(project):
-    def trial(x):
-        return run({"pretrain": Pretrain(str(project.journal), seconds=0.5), "finetune": Finetune(x)}, "store")
-
+    pretrain = Pretrain(str(project.journal), seconds=0.5)
+    graphs = [build_graph({"pretrain": pretrain, "finetune": Finetune(x)}, Task(), 0, "fp32", Keys()) for x in range(4)]
     with ThreadPoolExecutor(4) as pool:
-        outcomes = list(pool.map(trial, range(4)))
+        outcomes = list(pool.map(lambda graph: run_graphs([graph], Store("store"), Runtime())[0], graphs))
     assert project.executions("pretrain") == {"pretrain 1 0": 1}
     assert sorted(outcome["pretrain"].reused for outcome in outcomes) == [False, True, True, True]
 
