@@ -20,7 +20,7 @@ SPACES = {
     "with a continuous cogan.lr": selection.DIGITS_GRID | {"cogan.lr": {"low": 9e-4, "high": 1.1e-3}},
 }
 TRIALS = 24
-MOST_TRIALS = 108
+MOST_TRIALS = 72
 WORKERS = 2
 
 

@@ -27,7 +27,7 @@ DIGITS_GRID = {
     "cogan.discriminator_shared_layers": [4, 5, 6],
     "cotraining.supplementary_ratio": [0.8, 4],
     "target_branch.lambda_con": [0.01, 1],
-    "target_branch.lambda_task": [0.01, 0.1, 1],
+    "target_branch.lambda_task": [0.01, 1],
 }
 BACKBONES = ["vit_small_patch14_dinov2.lvd142m", "resnet18.a1_in1k"]
 
