@@ -12,7 +12,6 @@ from benchmarks.simulation import searching, simulate
 from zsda_tune import sweep_file
 from zsda_tune.home import Home
 from zsda_tune.record import Record
-from zsda_tune.space import identity
 
 SPACES = {
     "the grid": selection.DIGITS_GRID,
@@ -22,6 +21,7 @@ SPACES = {
 TRIALS = 24
 MOST_TRIALS = 72
 WORKERS = 2
+FIRST_SEED = 100  # cost_aware was developed on lower ones
 
 
 def sweep(**changes):
@@ -31,11 +31,15 @@ def sweep(**changes):
 
 def measured():
     """The table's score for a point, and each stage's median time."""
+
+    def place(point):
+        return tuple(point[name] for name in selection.DIGITS_GRID)
+
     rows = [row for row in results.read("selection") if row["cell"] == selection.DIGITS]
-    scores = {identity(json.loads(row["params"])): selection.score(row) for row in rows}
+    scores = {place(json.loads(row["params"])): selection.score(row) for row in rows}
     times = [json.loads(row["seconds"]) for row in rows]
     medians = {name: statistics.median(each[name] for each in times) for name in times[0]}
-    return lambda point: scores[identity({name: point[name] for name in selection.DIGITS_GRID})], medians
+    return lambda point: scores[place(point)], medians
 
 
 def cost_of(goal, history):
@@ -75,7 +79,7 @@ def main():
     options = parser.parse_args()
     score, times = measured()
     for name, space in SPACES.items() if options.seeds else ():
-        found = [replay(space, seed, score, times) for seed in range(options.seeds)]
+        found = [replay(space, seed, score, times) for seed in range(FIRST_SEED, FIRST_SEED + options.seeds)]
         medians = (f"{key} {statistics.median(each[key] for each in found):.0f} s" for key in found[0])
         print(f"{name}: {'; '.join(medians)}", flush=True)
     if options.live:

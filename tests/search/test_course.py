@@ -1,11 +1,13 @@
 """Which trials a study gets, as its file and code change. These need no Ray."""
 
+import numpy as np
 import pytest
 
 from zsda.errors import InputError
 from zsda_tune import api
 from zsda_tune.database import Database
 from zsda_tune.space import identity
+from zsda_tune.surrogate import Surrogate
 
 FINITE = {"pretrain.width": [1, 2], "finetune.x": {"low": 0, "high": 0.3, "step": 0.1}}
 OPEN = {"finetune.x": {"low": 0, "high": 1}}
@@ -109,6 +111,17 @@ def test_the_cost_aware_sampler_pays_for_few_prefixes(project, monkeypatch):
     record = project.search(project.toy(search=search, sampler="cost_aware", trials=10))
     assert len({identity(trial.params) for trial in record.trials}) == 10
     assert project.executions("pretrain").total() <= 6
+
+
+def test_the_surrogate_expects_most_near_the_peak(project):
+    with project.searching(project.toy(search={"pretrain.width": [1, 2]} | OPEN)) as search:
+        surrogate = Surrogate(search.space, *search.costs.steps.values(), np.random.default_rng(0))
+    known, candidates = (
+        [{"pretrain.width": 1, "finetune.x": x} for x in xs] for xs in ([0, 0.2, 0.4, 0.8, 1], [0.1, 0.3, 0.6, 0.9])
+    )
+    values = [-((point["finetune.x"] - 0.6) ** 2) for point in known]
+    gains = surrogate.improvement(known, values, [], candidates)
+    assert gains.argmax() == 2
 
 
 def test_a_dry_run_counts_stages_and_writes_nothing(project, zsda):

@@ -1,7 +1,6 @@
 """An Optuna sampler that weighs each point's expected improvement against what it would cost."""
 
-import math
-import warnings
+import itertools
 from collections.abc import Container
 from typing import Any
 
@@ -13,25 +12,13 @@ from optuna.trial import FrozenTrial, TrialState
 from zsda_tune.costs import Costs
 from zsda_tune.distributions import distribution, from_optuna, to_optuna
 from zsda_tune.space import METHOD, Choices, Dimension, Point, identity
+from zsda_tune.surrogate import Surrogate, coordinate
 
-CANDIDATES = 400
-MAX_HISTORY = 120  # the best and the latest, so that a proposal takes bounded time
+CANDIDATES = 200
+MAX_HISTORY = 80  # the best and the latest, so that a proposal takes bounded time
 MIN_TRIAL_SECONDS = 2.0  # below this, thinking costs more than it saves
 MIN_HISTORY = 2
-REFIT_EVERY = 4
-
-
-def _coordinates(dimension: Dimension, value: Any) -> list[float]:
-    """On a scale of 0 to 1. A parameter that the point's method lacks is in the middle."""
-    if isinstance(dimension, Choices):
-        if not all(type(choice) in (int, float) for choice in dimension.values):
-            return [0.7 * (value == choice) for choice in dimension.values]
-        return [
-            0.5 if value is None else sum(choice < value for choice in dimension.values) / max(1, dimension.size - 1)
-        ]
-    scale = math.log if dimension.log else float
-    width = scale(dimension.high) - scale(dimension.low)
-    return [0.5 if value is None or not width else (scale(value) - scale(dimension.low)) / width]
+MAX_CHEAP_RUN = 3  # siblings always promise a little, and would keep new prefixes from ever being tried
 
 
 class CostAwareSampler(optuna.samplers.BaseSampler):
@@ -47,8 +34,8 @@ class CostAwareSampler(optuna.samplers.BaseSampler):
         self.costs, self.space, self.seen, self.cost_weight = costs, costs.space, seen, cost_weight
         self.random = np.random.default_rng(seed)
         self.fallback = optuna.samplers.TPESampler(seed=seed)
-        self._kernel: Any = None
-        self._proposals = 0
+        self.surrogate = Surrogate(self.space, itertools.chain(*costs.steps.values()), self.random)
+        self._cheap_run = 0
 
     def _is_worthwhile(self) -> bool:
         known = self.costs.seconds
@@ -83,10 +70,17 @@ class CostAwareSampler(optuna.samplers.BaseSampler):
             running = [
                 self._point(t) for t in study.get_trials(False, (TrialState.RUNNING,))[-MAX_HISTORY:] if t.params
             ]
-            gain = self._improvement(points, [sign * (t.value or 0) for t in history], running, candidates)
-            price = np.array([self.costs.remaining(point) + 0.1 for point in candidates])
-            chosen = candidates[int(np.argmax(gain / price**self.cost_weight))]
+            values = [sign * (done.value or 0) for done in history]
+            chosen = self._best_buy(candidates, self.surrogate.improvement(points, values, running, candidates))
         return to_optuna(chosen, self.space.dimensions)["params"]
+
+    def _best_buy(self, candidates: list[Point], gains: np.ndarray) -> Point:
+        seconds = np.array([self.costs.remaining(point) + 0.1 for point in candidates])
+        is_cheap = seconds < seconds.max() / 2
+        is_barred = is_cheap & (self._cheap_run >= MAX_CHEAP_RUN)
+        best = np.argmax(np.where(is_barred, -np.inf, gains / seconds**self.cost_weight))
+        self._cheap_run = self._cheap_run + 1 if is_cheap[best] else 0
+        return candidates[best]
 
     def _point(self, trial: FrozenTrial) -> Point:
         return {name: from_optuna(self.space.dimensions[name], value) for name, value in trial.params.items()}
@@ -98,7 +92,7 @@ class CostAwareSampler(optuna.samplers.BaseSampler):
             return dimension.at(int(self.random.integers(int(dimension.size))))
         share = self.random.random()
         if near is not None and self.random.random() < 0.5:
-            share = _coordinates(dimension, near)[0] + 0.1 * self.random.normal()
+            share = coordinate(dimension, near) + 0.1 * self.random.normal()
         low, high = dimension.low, dimension.high
         value = low * (high / low) ** share if dimension.log else low + share * (high - low)
         return dimension.snapped(min(high, max(low, value)))
@@ -113,35 +107,3 @@ class CostAwareSampler(optuna.samplers.BaseSampler):
         free = [name for name in parent if name != METHOD and (name in prefix) != keeps_prefix]
         changed = [name for name in free if self.random.random() < 0.7]
         return parent | {name: self._draw(self.space.dimensions[name], parent[name]) for name in changed}
-
-    def _matrix(self, points: list[Point]) -> np.ndarray:
-        dimensions = self.space.dimensions.items()
-        return np.array([[x for name, d in dimensions for x in _coordinates(d, point.get(name))] for point in points])
-
-    def _improvement(
-        self, points: list[Point], values: list[float], running: list[Point], candidates: list[Point]
-    ) -> np.ndarray:
-        from scipy.stats import norm, rankdata
-        from sklearn.gaussian_process import GaussianProcessRegressor
-        from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
-
-        # By rank, since one collapsed run would otherwise flatten all other differences.
-        x, y = self._matrix(points), norm.ppf(rankdata(values) / (len(values) + 1))
-        if self._kernel is None:
-            self._kernel = ConstantKernel(1, "fixed") * Matern(np.full(x.shape[1], 0.7), (0.3, 3), 2.5) + WhiteKernel(
-                0.05, (0.01, 0.3)
-            )
-        self._proposals += 1
-        with warnings.catch_warnings(action="ignore"):  # length scales that end at their bounds
-            if len(y) > x.shape[1] and self._proposals % REFIT_EVERY == 0:
-                self._kernel = GaussianProcessRegressor(self._kernel).fit(x, y).kernel_
-            model = GaussianProcessRegressor(self._kernel.k1, alpha=self._kernel.k2.noise_level, optimizer=None).fit(
-                x, y
-            )
-            if running:  # each is believed to turn out as expected, so that workers spread out
-                others = self._matrix(running)
-                x, y = np.vstack([x, others]), np.concatenate([y, model.predict(others)])
-                model.fit(x, y)
-            mean, deviation = model.predict(self._matrix(candidates), return_std=True)
-        z = (mean - y.max()) / (deviation + 1e-9)
-        return deviation * (z * norm.cdf(z) + norm.pdf(z))
