@@ -58,7 +58,9 @@ def main(path, folder):
                 reuse_actors=True,
             ),
             run_config=tune.RunConfig(
-                storage_path=str(home.folder), callbacks=[MLflowLoggerCallback(home.tracking_uri)], verbose=0
+                storage_path=str(home.folder),
+                callbacks=[MLflowLoggerCallback(home.tracking_uri, experiment_name="stock")],
+                verbose=0,
             ),
         ).fit()
     rows = [{"params": result.config, "score": result.metrics["score"]} for result in results]

@@ -11,7 +11,6 @@ from pathlib import Path
 from zsda_tune import ray_session, sweep_file
 from zsda_tune.home import Home
 from zsda_tune.record import Record
-from zsda_tune.shipped import shipped
 from zsda_tune.space import identity
 
 TABLES_6_AND_7 = {
@@ -44,8 +43,8 @@ def both(folder, content):
     folder = Path(tempfile.mkdtemp(dir=folder))
     (folder / "nothing.py").write_text(EMPTY)
     (path := folder / "sweep.yaml").write_text(sweep_file.dump(content | {"name": "sweep"}))
-    ours = seconds("zsda_tune", "sweep", path, "--home", folder / "ours")
     stock = seconds("benchmarks.stock", path, folder / "stock")
+    ours = seconds("zsda_tune", "sweep", path, "--home", folder / "ours")
     record = Record.read(Home.locate(folder / "ours"), "sweep")
     return ours, stock, record, json.loads((folder / "stock/results.json").read_text())
 
@@ -71,9 +70,8 @@ def grid(folder, base):
     least, unshared = bound(record, workers)
     waited = sum(trial.waited for trial in record.trials)
     print(f"grid on {base}: {ours:.0f} s against {stock:.0f} s, {stock / ours:.2f}x; {equal} of 25 scores equal")
-    print(
-        f"  the stage times allow {least:.0f} s against {unshared / workers:.0f} s, {unshared / workers / least:.2f}x"
-    )
+    print(f"  the stage times allow {least:.0f} s, {stock / least:.2f}x; that is {100 * least / ours:.0f}% reached")
+    print(f"  without reuse they add up to {unshared / workers:.0f} s for each worker")
     print(f"  workers waited {waited:.0f} s, {100 * waited / workers / ours:.0f}% of their time")
 
 
@@ -88,7 +86,7 @@ def empty(folder, few=10, many=310):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("which", nargs="*", default=["empty", "grid"])
-    parser.add_argument("--base", default="quickstart", choices=shipped(), help="the grid's task and sizes")
+    parser.add_argument("--base", default="quickstart", help="a sweep with the grid's task and sizes")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         if "empty" in options.which:
