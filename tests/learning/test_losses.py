@@ -67,7 +67,7 @@ def test_a_target_within_the_source_is_not_novel():
 
 def test_the_score():
     parts = {"translated_accuracy": 90, "random_accuracy": 70, "source_accuracy": 100, "feature_gap": 2}
-    assert [combined(parts, has_backbone) for has_backbone in (False, True)] == approx([80 / 1.6, 90 / 1.6])
+    assert [combined(parts, has_backbone) for has_backbone in (False, True)] == approx([88 / 1.1, 94 / 1.1])
 
 
 def test_the_estimated_centre():

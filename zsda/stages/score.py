@@ -11,17 +11,19 @@ from zsda.training.batches import spread
 from zsda.training.classification import accuracy, apply, load_classifier
 from zsda.training.gap import mean_gap
 
-VERSION = 1
+VERSION = 2
 GAP_SAMPLES = 1000
-GAP_WEIGHT = 0.3
+RANDOM_WEIGHT = 0.1
+GAP_WEIGHT = 0.05
 
 
 def combined(parts: Mapping[str, float], has_backbone: bool) -> float:
-    """The accuracies rest on painted images. The gap is measured on real ones, and discounts them.
+    """Random painters and the gap, which is measured on real images, catch what the validator misses.
 
-    Painted photographs are a rough guide, and a backbone's quality shows best on the real ones.
+    They weigh little, because among similar classifiers they are mostly noise. Painted photographs are a rough
+    guide, and a backbone's quality shows best on the real ones.
     """
-    expected = (parts["translated_accuracy"] + parts["random_accuracy"]) / 2
+    expected = (1 - RANDOM_WEIGHT) * parts["translated_accuracy"] + RANDOM_WEIGHT * parts["random_accuracy"]
     if has_backbone:
         expected = (expected + parts["source_accuracy"]) / 2
     return expected / (1 + GAP_WEIGHT * parts["feature_gap"])
