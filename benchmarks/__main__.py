@@ -3,6 +3,6 @@
 import subprocess
 import sys
 
-for name in ("step", "sweeps", "samplers", "scale", "commands"):
+for name, *options in (["step"], ["sweeps"], ["samplers", "--live"], ["scale"], ["commands"]):
     print(f"## {name}", flush=True)
-    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *options], check=True)

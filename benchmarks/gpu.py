@@ -12,8 +12,8 @@ from zsda.data.synthetic import synthetic_task
 from zsda.pipeline.compute import Runtime
 from zsda.pipeline.graph import build_graph
 from zsda.pipeline.keys import Keys
+from zsda.pipeline.presets import tuned
 from zsda.pipeline.runner import metrics_of, run_graphs
-from zsda.pipeline.stage import tuned
 from zsda.pipeline.store import Store
 from zsda.training.hardware import default_precision
 

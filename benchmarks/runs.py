@@ -8,8 +8,8 @@ from pathlib import Path
 from zsda.pipeline.compute import Runtime
 from zsda.pipeline.graph import build_graph
 from zsda.pipeline.keys import Keys
+from zsda.pipeline.presets import tuned
 from zsda.pipeline.runner import metrics_of, run_graphs
-from zsda.pipeline.stage import tuned
 from zsda.pipeline.store import Store
 from zsda.stages.assessment import JUDGES
 from zsda.training.hardware import default_precision, describe

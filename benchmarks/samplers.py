@@ -20,6 +20,7 @@ SPACES = {
 }
 TRIALS = 24
 MOST_TRIALS = 72
+LIVE_TRIALS = 10
 WORKERS = 2
 FIRST_SEED = 100  # cost_aware was developed on lower ones
 
@@ -60,16 +61,18 @@ def replay(space, seed, score, times):
     return {"stock TPE, all its trials": stock[-1][0], "stock TPE": cost_of(goal, stock)} | ours
 
 
-def live(score):
+def live(score, times):
     """Really runs `cost_aware` from an empty home, and shows its course beside the table's."""
     with tempfile.TemporaryDirectory() as home:
-        zsda_tune.sweep(sweep(sampler="cost_aware", trials=TRIALS), home=home)
+        zsda_tune.sweep(sweep(sampler="cost_aware", trials=LIVE_TRIALS), home=home)
         trials = sorted(Record.read(Home.locate(home), "replay").trials, key=lambda trial: trial.ended)
     spent, rows = 0, [["trial", "seconds so far", "score", "in the table"]]
     for trial in trials:
         spent += trial.stage_seconds(reused=False)
         rows.append([trial.number, round(spent), f"{trial.metrics['score']:.2f}", f"{score(trial.params):.2f}"])
     print(results.markdown(rows))
+    computed = {use["address"]: name for trial in trials for name, use in trial.runs[0]["stages"].items()}
+    print(f"the table's times for these stages add up to {sum(times.get(name, 0) for name in computed.values()):.0f} s")
 
 
 def main():
@@ -83,7 +86,7 @@ def main():
         medians = (f"{key} {statistics.median(each[key] for each in found):.0f} s" for key in found[0])
         print(f"{name}: {'; '.join(medians)}", flush=True)
     if options.live:
-        live(score)
+        live(score, times)
 
 
 if __name__ == "__main__":

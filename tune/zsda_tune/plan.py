@@ -14,7 +14,8 @@ from zsda.pipeline.compute import Runtime
 from zsda.pipeline.graph import Graph, Task, build_graph
 from zsda.pipeline.keys import Keys
 from zsda.pipeline.local_code import importable
-from zsda.pipeline.stage import Stage, parameters, tuned
+from zsda.pipeline.presets import tuned
+from zsda.pipeline.stage import Stage, parameters
 from zsda.stages.assessment import JUDGES
 from zsda_tune.method_loader import build_stages, local_sources
 from zsda_tune.space import METHOD, Choices, Dimension, Point, Range, Space

@@ -4,7 +4,6 @@ import dataclasses
 import enum
 import hashlib
 import json
-import weakref
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -28,7 +27,7 @@ class Keys:
         self._content: dict[tuple[Path, int], str] = {}
         self.files: dict[str, Files] = {}
         """All that has counted in a key so far, by digest."""
-        self._data: dict[int, tuple[Any, str]] = {}
+        self._data: dict[int, tuple[Stage, Any, str]] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_data": {}}
@@ -43,12 +42,11 @@ class Keys:
     def fields(self, stage: Stage, is_data: bool) -> tuple[Any, str]:
         """The stage's fields as JSON, and their digest. A data stage's may list every image, so they are kept."""
         if id(stage) in self._data:
-            return self._data[id(stage)]
+            return self._data[id(stage)][1:]
         fields = self.plain(stage)
         digest = digest_of(fields)
         if is_data:
-            self._data[id(stage)] = fields, digest
-            weakref.finalize(stage, self._data.pop, id(stage))
+            self._data[id(stage)] = stage, fields, digest
         return fields, digest
 
     def key(self, name: str, stage: Stage, fields: str, inputs: Mapping[str, str], seed: int, precision: str) -> str:

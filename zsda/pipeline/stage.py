@@ -64,19 +64,6 @@ def configure(name: str, stage: Stage, values: Mapping[str, Any], base: Path) ->
         raise InputError(f"{name}: {error}") from None
 
 
-def tuned(
-    stages: Mapping[str, Stage], preset: str, features: bool, values: Mapping[str, Any], base: Path
-) -> dict[str, Stage]:
-    """The stages with their presets, and over those `values`, which are named STAGE.FIELD."""
-    found = {}
-    for name, stage in stages.items():
-        presets = getattr(stage, "presets", {})
-        own = (presets.get("features", {}) if features else {}) | presets.get(preset, {})
-        own |= {f: values[f"{name}.{f}"] for f in parameters(stage) if f"{name}.{f}" in values}
-        found[name] = configure(name, stage, own, base)
-    return found
-
-
 def convert(value: Any, hint: Any, base: Path) -> Any:
     """`value` as the type `hint`, so that equal settings are equal values."""
     origin, args = typing.get_origin(hint) or hint, typing.get_args(hint)
