@@ -46,9 +46,8 @@ def measure(options):
             if re.search(options.cells, cell) and not results.has("accuracy", **row):
                 task = make(seed, options.data) if options.suite == "pacs" else make(options.data)
                 params = {"target_branch.steps": 0} if method == WITHOUT_EQ_7 else {}
-                metrics, seconds, hardware = run(task, method.split()[0], seed, params)
-                accuracy, cost = round(metrics["target_accuracy"], 2), round(sum(seconds.values()))
-                results.add("accuracy", **row, target_accuracy=accuracy, seconds=cost, hardware=hardware)
+                metrics, _, hardware = run(task, method.split()[0], seed, params)
+                results.add("accuracy", **row, target_accuracy=round(metrics["target_accuracy"], 2), hardware=hardware)
 
 
 def table(suite):

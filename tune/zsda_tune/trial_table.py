@@ -25,7 +25,7 @@ STATES = {
 _TRIALS, _PARAMS, _VALUES, _ATTRIBUTES = (
     BaseModel.metadata.tables[name] for name in ("trials", "trial_params", "trial_values", "trial_user_attributes")
 )
-_ID = sqlalchemy.bindparam("id")
+_ID = sqlalchemy.bindparam("id", type_=sqlalchemy.Integer)
 _UPDATE_TRIAL = _TRIALS.update().where(_TRIALS.c.trial_id == _ID)
 _UPDATE_ATTRIBUTE = _ATTRIBUTES.update().where(_ATTRIBUTES.c.trial_id == _ID, _ATTRIBUTES.c.key == ATTRIBUTE)
 
@@ -65,8 +65,8 @@ class TrialTable:
         with self.engine.begin() as connection:
             for trial, point in trials:
                 row = {"number": trial.number, "study_id": self.study_id} | _columns(trial)
-                (trial_id,) = connection.execute(_TRIALS.insert(), row).inserted_primary_key or ()
-                self._ids[trial.number] = trial_id
+                key: Any = connection.execute(_TRIALS.insert(), row).inserted_primary_key
+                self._ids[trial.number] = trial_id = key.trial_id
                 attribute = {"trial_id": trial_id, "key": ATTRIBUTE, "value_json": json.dumps(vars(trial))}
                 connection.execute(_ATTRIBUTES.insert(), attribute)
                 if params := [
