@@ -37,5 +37,4 @@ class Runner:
         stages = {name: s for name, s in stages.items() if scored or name not in JUDGES or name == "evaluate"}
         graph = build_graph(stages, task, seed, self.precision, self.keys)
         (outcomes,) = run_graphs([graph], self.store, Runtime(precision=self.precision))
-        metrics = {name: round(value, 4) for name, value in metrics_of(outcomes).items()}
-        return metrics, {name: round(outcomes[name].entry.seconds, 2) for name in stages}, describe()
+        return metrics_of(outcomes), {name: round(outcomes[name].entry.seconds, 2) for name in stages}, describe()

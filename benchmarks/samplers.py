@@ -19,7 +19,7 @@ SPACES = {
     "with a continuous cogan.lr": selection.DIGITS_GRID | {"cogan.lr": {"low": 9e-4, "high": 1.1e-3}},
 }
 TRIALS = 24
-MOST_TRIALS = 72
+MOST_TRIALS = math.prod(map(len, selection.DIGITS_GRID.values()))
 LIVE_TRIALS = 10
 WORKERS = 2
 FIRST_SEED = 100  # cost_aware was developed on lower ones

@@ -92,7 +92,11 @@ def measure(options):
             row = {"study": options.study, "cell": cell, "method": method, "params": json.dumps(params)}
             if not results.has("selection", **row):
                 add(row, *run(make(options.data), method, 0, fixed | params, scored=True)[:2])
-    if options.study == "shift_transfer" and not results.has("selection", cell=SWEEP):
+    if (
+        options.study == "shift_transfer"
+        and re.search(options.cells, SWEEP)
+        and not results.has("selection", cell=SWEEP)
+    ):
         zsda_tune.sweep(SWEEP, data=options.data, store=options.store)
         add_sweep(Record.read(Home.locate(), SWEEP))
 

@@ -1,4 +1,4 @@
-"""Folder tasks with shifts that the methods were not developed on. Fashion-MNIST is the task, MNIST irrelevant."""
+"""Folder tasks with shifts that the paper lacks. Fashion-MNIST is the task, MNIST irrelevant."""
 
 import cv2
 import numpy as np
@@ -19,10 +19,39 @@ def _stripes(image, random):
     return image + (1 - np.minimum(1, image / 60)) * stripes
 
 
+def _shaken(image, random):
+    turn = cv2.getRotationMatrix2D((3, 3), random.uniform(0, 180), 1)
+    streak = cv2.warpAffine(np.pad(np.ones((1, 7)), ((3, 3), (0, 0))), turn, (7, 7))
+    return 3 * random.poisson(4 + 0.15 * cv2.filter2D(image, -1, streak / streak.sum()).clip(0))
+
+
+def _compressed(image, random):
+    coarse = cv2.resize(image, (14, 14), interpolation=cv2.INTER_AREA).astype(np.uint8)
+    jpeg = cv2.imencode(".jpg", coarse, [cv2.IMWRITE_JPEG_QUALITY, 25])[1]
+    return cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE).repeat(2, 0).repeat(2, 1)
+
+
+def _oblique(image, random):
+    corners = np.float32([[0, 0], [27, 0], [27, 27], [0, 27]])
+    seen = np.float32(random.normal([[6, 2], [25, 4], [27, 27], [0, 24]], 0.7))
+    shadow = np.linspace(1, random.uniform(0.3, 0.8), 28)
+    return cv2.warpPerspective(image, cv2.getPerspectiveTransform(corners, seen), (28, 28)) * shadow
+
+
+def _scratched(image, random):
+    for start, end in random.integers(0, 28, (4, 2, 2)).tolist():
+        cv2.line(image, start, end, random.uniform(0, 255))
+    return image
+
+
 SHIFTS = {
     "blur and noise": _blur,
     "striped background": _stripes,
     "thickened": lambda image, random: cv2.dilate(image, np.ones((3, 3))),
+    "shaken in dim light": _shaken,
+    "coarse JPEG": _compressed,
+    "oblique with a shadow": _oblique,
+    "scratched": _scratched,
     "none": lambda image, random: image,
     "slightly darker": lambda image, random: 0.92 * image + random.normal(0, 2, image.shape),
 }

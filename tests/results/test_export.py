@@ -13,6 +13,7 @@ import zsda as learning
 import zsda_tune
 from tests.helpers import DIGITS, FOLDERS, Project, write_folders
 from zsda.errors import InputError
+from zsda.pipeline.serialize import decode
 from zsda_tune.tracking.client import connect
 
 
@@ -58,6 +59,17 @@ def test_synthesize(exported, project, zsda):
     drawn = list(Path("drawn").glob("*/*.png"))
     assert len(drawn) == 30 and {path.parent.name for path in drawn} == {"zero", "one", "twö"}
     assert "already holds something" in zsda(*command)[2]
+
+
+@pytest.mark.parametrize(("target", "painter"), [("negative", "camera"), ("edge", "translator")])
+def test_synthesize_draws_with_the_camera_only_where_it_fits(project, target, painter):
+    task = DIGITS | {"source": "gray", "target": target}
+    params = {"camera.steps": 40, "camera.batch_size": 64, "camera.lr": 0.005, "shift_probe.steps": 30}
+    project.search(project.write(preset="smoke", task=task, params=params))
+    zsda_tune.export("study", "out")
+    assert {"camera", "translator"} & set(decode(Path("out/synthesizer.safetensors").read_bytes())) == {painter}
+    drawn = [np.asarray(Image.open(path)) for path in learning.load("out").synthesize(20, "drawn").glob("*/*.png")]
+    assert len(drawn) == 20 and (painter != "camera" or np.median(drawn) > 200)
 
 
 def test_a_damaged_or_newer_export_is_named(exported, project):

@@ -65,8 +65,8 @@ class Costs:
 
     def obstacles(self, point: Point) -> list[Part]:
         """Its stages that others are computing and that another point might not need."""
-        is_choice = len(self.steps) > 1
-        return [part for part in self.missing(point) if self._busy[part] and (is_choice or part[1] != "[]")]
+        is_choice, busy = len(self.steps) > 1, filter(self.is_under_way, self.parts(point).values())
+        return [part for part in busy if is_choice or part[1] != "[]"]
 
     def remaining(self, point: Point) -> float:
         """Seconds of computing and of waiting, if it started now."""

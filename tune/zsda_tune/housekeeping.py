@@ -40,7 +40,7 @@ def survey(home: Home, prune: bool = False) -> dict[str, Usage]:
     keys = pins.pinned(disk)
     needed = _recorded_digests(home) | {entry.digest for entry in whole.values() if entry.key in keys}
     owners = {entry.digest: entry for entry in whole.values()}
-    for folder in ("entries", "blobs", "checkpoints", "files", PARTIAL):
+    for folder in ("entries", "blobs", "checkpoints", "files", PARTIAL):  # an entry never outlives its blob
         for info in listed[folder]:
             stem, is_recent = (
                 info.base_name.partition(".")[0],

@@ -34,7 +34,7 @@ _NOTES = {
     "target_test": "only ever reported; nothing is trained or chosen on it",
 }
 _PIXELS = """\
-  classifier.translated: {low: 0, high: 0.8}  # the share of changed images that the translator paints
+  classifier.translated: {low: 0, high: 0.8}  # the translator's share, beside the random painters
   classifier.untouched: {low: 0, high: 0.5}
   classifier.lr: {low: 1e-3, high: 1e-2, log: true}"""
 _FEATURES = """\

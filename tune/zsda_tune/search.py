@@ -92,11 +92,10 @@ class Search:
 
     def _budget(self) -> int:
         """How many trials the study should end with."""
-        new: float = math.inf
-        if self.sampler.is_exhaustive or self.space.size <= 10 * DEFAULT_TRIALS:
-            new = sum(1 for _ in self.sampler.listed())
         asked = self.plan.spec.trials or (MAX_TRIALS if self.sampler.is_exhaustive else DEFAULT_TRIALS)
-        return int(min(asked, len(self.record.trials) + new))
+        if self.sampler.is_exhaustive or self.space.size <= 10 * DEFAULT_TRIALS:
+            return min(asked, len(self.record.trials) + sum(1 for _ in itertools.islice(self.sampler.listed(), asked)))
+        return asked
 
     @property
     def remaining(self) -> int:

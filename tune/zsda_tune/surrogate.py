@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtr
 
 from zsda_tune.costs import Step
 from zsda_tune.space import METHOD, Choices, Dimension, Point, Space
@@ -59,10 +58,12 @@ class Surrogate:
         self, points: list[Point], values: list[float], running: list[Point], candidates: list[Point]
     ) -> np.ndarray:
         """Each candidate's expected gain over the highest value. Running points leave less to learn near them."""
+        from scipy.special import ndtr  # slow to import, and other samplers do without
+
         known, y, n = self._matrix(points + running), _warped(values), len(points)
         distances = self._distances(known, known)
         scale = self._sample(distances[:, :n, :n], y)
-        factor = np.linalg.cholesky(self._covariance(self.states, distances) + 1e-8 * np.eye(len(known)))
+        factor = self._factor(self.states, distances)
         between = self._covariance(self.states, self._distances(known, self._matrix(candidates)))
         across = np.linalg.solve(factor, between)
         mean = (across[:, :n] * np.linalg.solve(factor[:, :n, :n], (y - y.mean())[None, :, None])).sum(1) + y.mean()
@@ -88,9 +89,12 @@ class Surrogate:
         matern, is_shared = (1 + r + r * r / 3) * np.exp(-r), np.tensordot(self.effects, distances, 1) == 0
         return 1 + np.einsum("ce,ceij->cij", smooth, matern) + np.tensordot(luck, is_shared, 1)
 
+    def _factor(self, states: np.ndarray, distances: np.ndarray) -> np.ndarray:
+        return np.linalg.cholesky(self._covariance(states, distances) + 1e-8 * np.eye(distances.shape[1]))
+
     def _evidence(self, states: np.ndarray, distances: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each chain's log likelihood, and the variance that fits it best."""
-        factor = np.linalg.cholesky(self._covariance(states, distances) + 1e-8 * np.eye(len(y)))
+        factor = self._factor(states, distances)
         residual = np.linalg.solve(factor, (y - y.mean())[None, :, None])
         scale = np.square(residual).sum((1, 2)) / max(1, len(y) - 1) + 1e-9
         return -np.log(factor.diagonal(0, 1, 2)).sum(1) - len(y) / 2 * np.log(scale), scale

@@ -12,12 +12,14 @@ from torch import Tensor
 
 from zsda.deploy.folder import SYNTHESIZER
 from zsda.errors import InputError
+from zsda.nets.camera import Camera
 from zsda.nets.saved import restore
 from zsda.nets.translator import Translator
 from zsda.pipeline.context import Context
 from zsda.pipeline.files import is_litter
 from zsda.pipeline.isolation import isolated
 from zsda.pipeline.serialize import decode
+from zsda.stages.shift_probe import GOOD_FIT
 from zsda.stages.target_classifier import synthesise
 from zsda.training.batches import Batches, spread, to_pixels
 
@@ -34,12 +36,11 @@ def synthesizer_of(results: Results) -> dict[str, Any] | None:
     """What an export needs in order to draw, if the trial's method can."""
     if {"translator", "source", "irrelevant"} <= set(results) and "translator" in (found := results["translator"]()):
         source = results["source"]()
-        return {
-            "translator": found["translator"],
-            "images": spread(source["images"], SOURCE_IMAGES),
-            "labels": spread(source["labels"], SOURCE_IMAGES),
-            "targets": spread(results["irrelevant"]()["target"], TARGET_IMAGES),
-        }
+        labelled = {name: spread(source[name], SOURCE_IMAGES) for name in ("images", "labels")}
+        if "shift_probe" in results and results["shift_probe"]().get("metrics", {}).get("camera_fit", 0) >= GOOD_FIT:
+            return labelled | {"camera": results["camera"]()["camera"]}
+        targets = spread(results["irrelevant"]()["target"], TARGET_IMAGES)
+        return labelled | {"translator": found["translator"], "targets": targets}
     for name in ("target_branch", "cogan") if "source_classifier" in results else ():
         if name in results and "condition" in (found := results[name]()):
             return {"generator": found, "labeller": results["source_classifier"]()}
@@ -50,8 +51,10 @@ def _draw(ctx: Context, saved: dict[str, Any], count: int) -> tuple[Tensor, Tens
     if "generator" in saved:
         images, probabilities = synthesise(ctx, saved["generator"], saved["labeller"], count)
         return images, probabilities.argmax(1)
-    net = restore(Translator, saved["translator"]).requires_grad_(False)
+    net = restore(Translator, saved["translator"]).requires_grad_(False) if "translator" in saved else None
     images, labels = Batches(saved["images"], ctx.device, saved["labels"]).labelled(count)
+    if net is None:
+        return to_pixels(restore(Camera, saved["camera"]).shoot(images)), labels
     return to_pixels(net.paint(images, net.split(Batches(saved["targets"], ctx.device).draw(count))[1])), labels
 
 

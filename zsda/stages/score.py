@@ -11,7 +11,7 @@ from zsda.training.batches import spread
 from zsda.training.classification import accuracy, apply, load_classifier
 from zsda.training.gap import mean_gap
 
-VERSION = 2
+VERSION = 3
 GAP_SAMPLES = 1000
 RANDOM_WEIGHT = 0.1
 GAP_WEIGHT = 0.05

@@ -1,8 +1,10 @@
-"""Measures how much the shift matters, so that `translate` adapts no more than it must."""
+"""Measures how much the shift matters and whether the camera explains it, so that `translate` adapts as it must."""
 
 from dataclasses import dataclass
 from typing import Any
 
+from zsda.nets.camera import Camera
+from zsda.nets.saved import restore
 from zsda.pipeline.bounds import Count
 from zsda.pipeline.context import Context
 from zsda.stages.source_classifier import SourceClassifier
@@ -12,6 +14,12 @@ from zsda.training.gap import mean_gap, novelty
 
 SAMPLES = 2000
 NOVELTY_WEIGHT = 3
+GOOD_FIT = 0.5  # from here on, the camera draws the target better than a translator does
+
+
+def camera_fit(shift: float, left: float) -> float:
+    """1 if the camera leaves nothing of the shift, and 0 if it leaves half, counting the shift as 0.3 to 1."""
+    return max(0.0, 1 - (2 * left / min(max(shift, 0.3), 1)) ** 2)
 
 
 @dataclass(frozen=True)
@@ -20,7 +28,16 @@ class ShiftProbe(SourceClassifier):
 
     steps: Count = 150
 
-    def run(self, ctx: Context, source: dict[str, Any], irrelevant: dict[str, Any]) -> dict[str, Any]:  # type: ignore[override]
+    def run(  # type: ignore[override]
+        self, ctx: Context, source: dict[str, Any], irrelevant: dict[str, Any], camera: dict[str, Any]
+    ) -> dict[str, Any]:
         encoder = load_classifier(ctx, super().run(ctx, source)).encoder
-        features = [apply(ctx, encoder, spread(irrelevant[domain], SAMPLES)) for domain in ("source", "target")]
-        return {"metrics": {"shift": mean_gap(*features) + NOVELTY_WEIGHT * novelty(*features)}}
+        shoot = restore(Camera, camera["camera"]).to(ctx.device).shoot
+        sources, targets = (spread(irrelevant[domain], SAMPLES) for domain in ("source", "target"))
+        plain, target = (apply(ctx, encoder, images) for images in (sources, targets))
+        shot = apply(ctx, lambda images: encoder(shoot(images)), sources)
+        new = NOVELTY_WEIGHT * novelty(plain, target)
+        shift = mean_gap(plain, target) + new
+        # The camera must neither miss a part of the target nor draw what the target lacks.
+        left = mean_gap(shot, target) + NOVELTY_WEIGHT * (novelty(shot, target) + novelty(target, shot))
+        return {"metrics": {"shift": shift, "novel_shift": min(shift, 3 * new), "camera_fit": camera_fit(shift, left)}}

@@ -1,11 +1,13 @@
 """A classifier trained on source images painted into the target domain, by the translator and at random."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 from torch import Tensor
 
+from zsda.nets.camera import Camera
 from zsda.nets.saved import restore
 from zsda.nets.translator import Translator
 from zsda.pipeline.bounds import Share, Weight
@@ -14,7 +16,7 @@ from zsda.pipeline.isolation import seed_torch
 from zsda.training.augment import random_painting
 from zsda.training.batches import Batches, is_gray, spread
 from zsda.training.classification import ClassifierSettings, apply
-from zsda.training.gap import need_to_adapt
+from zsda.training.gap import NEGLIGIBLE, need_to_adapt
 from zsda.training.loop import place
 from zsda.training.pictures import COLUMNS, show_rows
 
@@ -25,17 +27,29 @@ NUISANCE_MAPS = 4000
 class TranslateClassifier(ClassifierSettings):
     untouched: Share = 0.125
     """The share of each batch that stays as it is."""
+    camera: Share = 0.85
+    """Of the rest, the share that goes through the camera, if that explains the whole shift."""
     translated: Share = 0.33
-    """Of the rest, the share that the translator paints. The others are painted at random."""
+    """Of what is left then, the share that the translator paints. The others are painted at random."""
     translated_noise: Weight = 0.15
     """Added to translated images, to drown any faint trace of the source that the translator leaves."""
     full_shift: Weight = 0.8
     """A measured shift below this leaves more images untouched; below a fifth of it, all."""
 
+    def shares(self, probed: Mapping[str, float]) -> list[int]:
+        """How many images of a batch go through the camera, the translator and random painters, and how many none."""
+        changeable = (1 - self.untouched) * self.batch_size
+        is_shifted = probed["shift"] >= NEGLIGIBLE * self.full_shift
+        shot = round(is_shifted * self.camera * probed["camera_fit"] * changeable)
+        painted = round(need_to_adapt(probed["novel_shift"], self.full_shift) * max(0, changeable - shot))
+        translated = round(self.translated * painted)
+        return [shot, translated, painted - translated, self.batch_size - shot - painted]
+
     def run(
         self,
         ctx: Context,
         translator: dict[str, Any],
+        camera: dict[str, Any],
         shift_probe: dict[str, Any],
         source: dict[str, Any],
         irrelevant: dict[str, Any],
@@ -46,13 +60,8 @@ class TranslateClassifier(ClassifierSettings):
             Batches(irrelevant["target"], ctx.device),
         )
         maps = Batches(apply(ctx, lambda y: net.split(y)[1], spread(backdrops.samples, NUISANCE_MAPS)), ctx.device)
-        need = need_to_adapt(shift_probe["metrics"]["shift"], self.full_shift)
-        changed = round(need * (1 - self.untouched) * self.batch_size)
-        sizes = [
-            translated := round(self.translated * changed),
-            changed - translated,
-            self.batch_size - changed,
-        ]
+        shoot = restore(Camera, camera["camera"]).to(ctx.device).shoot
+        sizes = self.shares(shift_probe["metrics"])
 
         def translate(images: Tensor) -> Tensor:
             painted = net.paint(images, maps.draw(len(images))).clamp(-1, 1)
@@ -64,12 +73,12 @@ class TranslateClassifier(ClassifierSettings):
 
         def batch() -> tuple[Tensor, Tensor]:
             images, labels = batches.labelled(self.batch_size)
-            changes = (translate, paint_at_random, lambda untouched: untouched)
+            changes = (shoot, translate, paint_at_random, lambda untouched: untouched)
             parts = [change(part) for change, part in zip(changes, images.split(sizes), strict=True) if len(part)]
             return torch.cat(parts).contiguous(memory_format=torch.channels_last), labels
 
         seed_torch(ctx.stage_seed, ctx.device)  # with no shift, the model is then that of `source_only`
         model = self.fit(ctx, source, batch)
         shown = batches.draw(COLUMNS)
-        show_rows(ctx, "source_translated_random", shown, translate(shown), paint_at_random(shown))
+        show_rows(ctx, "source_camera_translated_random", shown, shoot(shown), translate(shown), paint_at_random(shown))
         return model

@@ -1,5 +1,6 @@
-"""The score's own translator. It is trained apart from every trial, so that all are judged alike."""
+"""The score's own painters. They are trained apart from every trial, so that all are judged alike."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -7,9 +8,13 @@ import torch
 from torch import Tensor
 
 from zsda.data.backbone import embed
+from zsda.nets.camera import Camera
 from zsda.nets.saved import restore
 from zsda.nets.translator import Translator
 from zsda.pipeline.context import Context
+from zsda.pipeline.isolation import seed_torch
+from zsda.stages.camera import CameraFitting
+from zsda.stages.shift_probe import GOOD_FIT, ShiftProbe
 from zsda.stages.translator import TranslatorTraining
 from zsda.training.augment import random_painting
 from zsda.training.batches import Batches, is_gray, to_pixels
@@ -19,25 +24,42 @@ from zsda.training.loop import place
 MIN_IMAGES = 2000  # a small holdout is painted several times over
 MAX_REPEATS = 8
 
+Painter = Callable[[Tensor], Tensor]
+
+
+def _validation_set(ctx: Context, holdout: Tensor, paint: Painter, irrelevant: dict[str, Any]) -> dict[str, Any]:
+    targets = Batches(irrelevant["target"], ctx.device)
+
+    def at_random(x: Tensor) -> Tensor:
+        return torch.cat([random_painting(p, targets.draw(len(p)), is_gray(targets.samples)) for p in x.split(32)])
+
+    return {"translated": to_pixels(apply(ctx, paint, holdout)), "random": to_pixels(apply(ctx, at_random, holdout))}
+
 
 @dataclass(frozen=True)
 class Validator(TranslatorTraining):
+    """Paints the holdout with a camera if that explains the shift, and otherwise with a translator."""
+
     def run(self, ctx: Context, source: dict[str, Any], irrelevant: dict[str, Any]) -> dict[str, Any]:  # type: ignore[override]
         holdout = source["holdout"]["images"]
         repeats = min(MAX_REPEATS, max(1, round(MIN_IMAGES / len(holdout))))
-        return self.validation_set(ctx, holdout.repeat(repeats, 1, 1, 1), irrelevant)
+        paint = self.camera(ctx, source, irrelevant) or self.translator(ctx, irrelevant)
+        return _validation_set(ctx, holdout.repeat(repeats, 1, 1, 1), paint, irrelevant)
 
-    def validation_set(self, ctx: Context, holdout: Tensor, irrelevant: dict[str, Any]) -> dict[str, Any]:
+    def camera(self, ctx: Context, source: dict[str, Any], irrelevant: dict[str, Any]) -> Painter | None:
+        """Its two trainings scale with `steps`. The stage's checkpoint and curves are the translator's alone."""
+        apart = Context(ctx.name, ctx.seed, ctx.device, ctx.precision, images=ctx.images)
+        scale = self.steps / TranslatorTraining.steps
+        fitted = CameraFitting(steps=round(scale * CameraFitting.steps)).run(apart, irrelevant)
+        probed = ShiftProbe(steps=round(scale * ShiftProbe.steps)).run(apart, source, irrelevant, fitted)
+        is_good = probed["metrics"]["camera_fit"] >= GOOD_FIT
+        return restore(Camera, fitted["camera"]).to(ctx.device).shoot if is_good else None
+
+    def translator(self, ctx: Context, irrelevant: dict[str, Any]) -> Painter:
+        seed_torch(ctx.stage_seed, ctx.device)
         net = place(restore(Translator, super().run(ctx, irrelevant)["translator"]), ctx)
         targets = Batches(irrelevant["target"], ctx.device)
-
-        def at_random(x: Tensor) -> Tensor:
-            return torch.cat([random_painting(p, targets.draw(len(p)), is_gray(targets.samples)) for p in x.split(32)])
-
-        return {
-            "translated": to_pixels(apply(ctx, lambda x: net.paint(x, net.split(targets.draw(len(x)))[1]), holdout)),
-            "random": to_pixels(apply(ctx, at_random, holdout)),
-        }
+        return lambda images: net.paint(images, net.split(targets.draw(len(images)))[1])
 
 
 @dataclass(frozen=True)
@@ -47,7 +69,7 @@ class PhotographValidator(Validator):
     presets: ClassVar = Validator.presets | {"features": {"steps": 500}}
 
     def run(self, ctx: Context, pixels: dict[str, Any]) -> dict[str, Any]:  # type: ignore[override]
-        return self.validation_set(ctx, pixels["holdout"], pixels)
+        return _validation_set(ctx, pixels["holdout"], self.translator(ctx, pixels), pixels)
 
 
 @dataclass(frozen=True)
