@@ -44,6 +44,22 @@ def _scratched(image, random):
     return image
 
 
+def _rippled(image, random):
+    y, x = np.mgrid[:28, :28].astype(np.float32)
+    across, down = (1.2 * np.sin(axis * random.uniform(0.4, 0.8) + random.uniform(0, 7)) for axis in (y, x))
+    return cv2.remap(image, np.float32(x + across), np.float32(y + down), cv2.INTER_LINEAR)
+
+
+def _glare(image, random):
+    y, x = np.mgrid[:28, :28] - random.uniform(0, 28, (2, 1, 1))
+    return 1.4 * image + 170 * np.exp(-(x * x + y * y) / 90)
+
+
+def _scanned(image, random):
+    banded = cv2.blur(image, (3, 1)) * random.uniform(0.5, 1.1, (28, 1)) + random.uniform(0, 50, (28, 1))
+    return 32 * (banded // 32)
+
+
 SHIFTS = {
     "blur and noise": _blur,
     "striped background": _stripes,
@@ -52,6 +68,9 @@ SHIFTS = {
     "coarse JPEG": _compressed,
     "oblique with a shadow": _oblique,
     "scratched": _scratched,
+    "rippled": _rippled,
+    "glare": _glare,
+    "scan lines": _scanned,
     "none": lambda image, random: image,
     "slightly darker": lambda image, random: 0.92 * image + random.normal(0, 2, image.shape),
 }

@@ -69,10 +69,10 @@ def test_the_validator_uses_a_camera_that_fits(ctx, tmp_path):
     assert not ctx.curves  # no translator was trained
 
 
-def test_a_camera_that_cannot_draw_the_target_is_not_used(ctx, tmp_path):
+def test_a_camera_does_not_fit_edges(ctx, tmp_path):
     source, irrelevant = data(ctx, tmp_path, "edge")
     probed = ShiftProbe(steps=60).run(ctx, source, irrelevant, CameraFitting(steps=200).run(ctx, irrelevant))
-    assert TranslateClassifier().shares(probed["metrics"])[0] == 0
+    assert probed["metrics"]["camera_fit"] == 0
 
 
 def test_the_fit_falls_with_what_is_left():
@@ -81,15 +81,16 @@ def test_the_fit_falls_with_what_is_left():
 
 
 @pytest.mark.parametrize(
-    ("shift", "novel_shift", "fit", "shares"),
+    ("shift", "novel_shift", "fit", "lead", "shares"),
     [
-        (0.1, 0.1, 1, [0, 0, 0, 100]),
-        (0.4, 0, 0, [0, 0, 0, 100]),
-        (0.4, 0, 1, [60, 0, 0, 40]),
-        (3, 3, 0, [0, 40, 40, 20]),
-        (3, 3, 0.5, [30, 25, 25, 20]),
+        (0.1, 0.1, 1, 1, [0, 0, 0, 100]),
+        (0.4, 0, 0, 1, [0, 0, 0, 100]),
+        (0.4, 0, 1, 1, [60, 0, 0, 40]),
+        (3, 3, 0, -1, [0, 40, 40, 20]),
+        (3, 3, 0, 1, [20, 30, 30, 20]),
+        (3, 3, 0.5, -1, [30, 25, 25, 20]),
     ],
 )
-def test_the_mix_follows_the_evidence(shift, novel_shift, fit, shares):
+def test_the_mix_follows_the_evidence(shift, novel_shift, fit, lead, shares):
     stage = TranslateClassifier(batch_size=100, untouched=0.2, camera=0.75, translated=0.5)
-    assert stage.shares({"shift": shift, "novel_shift": novel_shift, "camera_fit": fit}) == shares
+    assert stage.shares({"shift": shift, "novel_shift": novel_shift, "camera_fit": fit, "camera_lead": lead}) == shares

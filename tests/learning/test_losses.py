@@ -67,7 +67,7 @@ def test_a_target_within_the_source_is_not_novel():
 
 def test_the_score():
     parts = {"translated_accuracy": 90, "random_accuracy": 70, "source_accuracy": 100, "feature_gap": 2}
-    assert [combined(parts, has_backbone) for has_backbone in (False, True)] == approx([88 / 1.1, 94 / 1.1])
+    assert [combined(parts, has_backbone) for has_backbone in (False, True)] == approx([88 / 1.06, 94 / 1.06])
 
 
 def test_the_estimated_centre():

@@ -12,9 +12,6 @@ from torch import Tensor
 
 from zsda.deploy.folder import SYNTHESIZER
 from zsda.errors import InputError
-from zsda.nets.camera import Camera
-from zsda.nets.saved import restore
-from zsda.nets.translator import Translator
 from zsda.pipeline.context import Context
 from zsda.pipeline.files import is_litter
 from zsda.pipeline.isolation import isolated
@@ -22,6 +19,7 @@ from zsda.pipeline.serialize import decode
 from zsda.stages.shift_probe import GOOD_FIT
 from zsda.stages.target_classifier import synthesise
 from zsda.training.batches import Batches, spread, to_pixels
+from zsda.training.painters import by_camera, by_translator
 
 MAX_COUNT = 10_000_000
 SOURCE_IMAGES = 5000
@@ -51,11 +49,9 @@ def _draw(ctx: Context, saved: dict[str, Any], count: int) -> tuple[Tensor, Tens
     if "generator" in saved:
         images, probabilities = synthesise(ctx, saved["generator"], saved["labeller"], count)
         return images, probabilities.argmax(1)
-    net = restore(Translator, saved["translator"]).requires_grad_(False) if "translator" in saved else None
+    paint = by_camera(ctx, saved) if "camera" in saved else by_translator(ctx, saved, saved["targets"])
     images, labels = Batches(saved["images"], ctx.device, saved["labels"]).labelled(count)
-    if net is None:
-        return to_pixels(restore(Camera, saved["camera"]).shoot(images)), labels
-    return to_pixels(net.paint(images, net.split(Batches(saved["targets"], ctx.device).draw(count))[1])), labels
+    return to_pixels(paint(images)), labels
 
 
 def _samples(saved: dict[str, Any], count: int, seed: int) -> Iterator[tuple[Tensor, int]]:

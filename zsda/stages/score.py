@@ -14,7 +14,7 @@ from zsda.training.gap import mean_gap
 VERSION = 3
 GAP_SAMPLES = 1000
 RANDOM_WEIGHT = 0.1
-GAP_WEIGHT = 0.05
+GAP_WEIGHT = 0.03
 
 
 def combined(parts: Mapping[str, float], has_backbone: bool) -> float:

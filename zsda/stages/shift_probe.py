@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
-from zsda.nets.camera import Camera
-from zsda.nets.saved import restore
 from zsda.pipeline.bounds import Count
 from zsda.pipeline.context import Context
 from zsda.stages.source_classifier import SourceClassifier
 from zsda.training.batches import spread
 from zsda.training.classification import apply, load_classifier
 from zsda.training.gap import mean_gap, novelty
+from zsda.training.painters import Painter, by_camera, by_translator
 
 SAMPLES = 2000
 NOVELTY_WEIGHT = 3
@@ -29,15 +28,25 @@ class ShiftProbe(SourceClassifier):
     steps: Count = 150
 
     def run(  # type: ignore[override]
-        self, ctx: Context, source: dict[str, Any], irrelevant: dict[str, Any], camera: dict[str, Any]
+        self,
+        ctx: Context,
+        source: dict[str, Any],
+        irrelevant: dict[str, Any],
+        camera: dict[str, Any],
+        translator: dict[str, Any] | None = None,
     ) -> dict[str, Any]:
         encoder = load_classifier(ctx, super().run(ctx, source)).encoder
-        shoot = restore(Camera, camera["camera"]).to(ctx.device).shoot
         sources, targets = (spread(irrelevant[domain], SAMPLES) for domain in ("source", "target"))
         plain, target = (apply(ctx, encoder, images) for images in (sources, targets))
-        shot = apply(ctx, lambda images: encoder(shoot(images)), sources)
+
+        def left_by(paint: Painter) -> float:
+            """A painter must neither miss a part of the target nor draw what the target lacks."""
+            painted = apply(ctx, lambda images: encoder(paint(images)), sources)
+            return mean_gap(painted, target) + NOVELTY_WEIGHT * (novelty(painted, target) + novelty(target, painted))
+
         new = NOVELTY_WEIGHT * novelty(plain, target)
-        shift = mean_gap(plain, target) + new
-        # The camera must neither miss a part of the target nor draw what the target lacks.
-        left = mean_gap(shot, target) + NOVELTY_WEIGHT * (novelty(shot, target) + novelty(target, shot))
-        return {"metrics": {"shift": shift, "novel_shift": min(shift, 3 * new), "camera_fit": camera_fit(shift, left)}}
+        shift, left = mean_gap(plain, target) + new, left_by(by_camera(ctx, camera))
+        metrics = {"shift": shift, "novel_shift": min(shift, 3 * new), "camera_fit": camera_fit(shift, left)}
+        if translator:
+            metrics["camera_lead"] = left_by(by_translator(ctx, translator, targets)) - left
+        return {"metrics": metrics}

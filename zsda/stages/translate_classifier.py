@@ -7,7 +7,6 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from zsda.nets.camera import Camera
 from zsda.nets.saved import restore
 from zsda.nets.translator import Translator
 from zsda.pipeline.bounds import Share, Weight
@@ -18,9 +17,11 @@ from zsda.training.batches import Batches, is_gray, spread
 from zsda.training.classification import ClassifierSettings, apply
 from zsda.training.gap import NEGLIGIBLE, need_to_adapt
 from zsda.training.loop import place
+from zsda.training.painters import by_camera
 from zsda.training.pictures import COLUMNS, show_rows
 
 NUISANCE_MAPS = 4000
+LEAST_FIT = 1 / 3  # for a camera that fits poorly, but better than the translator
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,10 @@ class TranslateClassifier(ClassifierSettings):
     def shares(self, probed: Mapping[str, float]) -> list[int]:
         """How many images of a batch go through the camera, the translator and random painters, and how many none."""
         changeable = (1 - self.untouched) * self.batch_size
-        is_shifted = probed["shift"] >= NEGLIGIBLE * self.full_shift
-        shot = round(is_shifted * self.camera * probed["camera_fit"] * changeable)
-        painted = round(need_to_adapt(probed["novel_shift"], self.full_shift) * max(0, changeable - shot))
+        need = need_to_adapt(probed["novel_shift"], self.full_shift)
+        fit = max(probed["camera_fit"], LEAST_FIT * need * (probed["camera_lead"] > 0))
+        shot = round(self.camera * fit * changeable) if probed["shift"] >= NEGLIGIBLE * self.full_shift else 0
+        painted = round(need * max(0, changeable - shot))
         translated = round(self.translated * painted)
         return [shot, translated, painted - translated, self.batch_size - shot - painted]
 
@@ -60,7 +62,7 @@ class TranslateClassifier(ClassifierSettings):
             Batches(irrelevant["target"], ctx.device),
         )
         maps = Batches(apply(ctx, lambda y: net.split(y)[1], spread(backdrops.samples, NUISANCE_MAPS)), ctx.device)
-        shoot = restore(Camera, camera["camera"]).to(ctx.device).shoot
+        shoot = by_camera(ctx, camera)
         sizes = self.shares(shift_probe["metrics"])
 
         def translate(images: Tensor) -> Tensor:

@@ -1,6 +1,5 @@
 """The score's own painters. They are trained apart from every trial, so that all are judged alike."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -8,9 +7,6 @@ import torch
 from torch import Tensor
 
 from zsda.data.backbone import embed
-from zsda.nets.camera import Camera
-from zsda.nets.saved import restore
-from zsda.nets.translator import Translator
 from zsda.pipeline.context import Context
 from zsda.pipeline.isolation import seed_torch
 from zsda.stages.camera import CameraFitting
@@ -19,12 +15,10 @@ from zsda.stages.translator import TranslatorTraining
 from zsda.training.augment import random_painting
 from zsda.training.batches import Batches, is_gray, to_pixels
 from zsda.training.classification import apply
-from zsda.training.loop import place
+from zsda.training.painters import Painter, by_camera, by_translator
 
 MIN_IMAGES = 2000  # a small holdout is painted several times over
 MAX_REPEATS = 8
-
-Painter = Callable[[Tensor], Tensor]
 
 
 def _validation_set(ctx: Context, holdout: Tensor, paint: Painter, irrelevant: dict[str, Any]) -> dict[str, Any]:
@@ -52,14 +46,11 @@ class Validator(TranslatorTraining):
         scale = self.steps / TranslatorTraining.steps
         fitted = CameraFitting(steps=round(scale * CameraFitting.steps)).run(apart, irrelevant)
         probed = ShiftProbe(steps=round(scale * ShiftProbe.steps)).run(apart, source, irrelevant, fitted)
-        is_good = probed["metrics"]["camera_fit"] >= GOOD_FIT
-        return restore(Camera, fitted["camera"]).to(ctx.device).shoot if is_good else None
+        return by_camera(ctx, fitted) if probed["metrics"]["camera_fit"] >= GOOD_FIT else None
 
     def translator(self, ctx: Context, irrelevant: dict[str, Any]) -> Painter:
         seed_torch(ctx.stage_seed, ctx.device)
-        net = place(restore(Translator, super().run(ctx, irrelevant)["translator"]), ctx)
-        targets = Batches(irrelevant["target"], ctx.device)
-        return lambda images: net.paint(images, net.split(targets.draw(len(images)))[1])
+        return by_translator(ctx, super().run(ctx, irrelevant), irrelevant["target"])
 
 
 @dataclass(frozen=True)
