@@ -1,5 +1,6 @@
 """Starts Ray on this machine, on loopback and with no outside contact, or joins a cluster."""
 
+import gc
 import logging
 import os
 import secrets
@@ -50,6 +51,18 @@ def _environment(values: Mapping[str, str]) -> Iterator[None]:
 
 
 @contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Tune leaves object references in cycles. If another thread frees one while Ray shuts down, the process dies."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@contextmanager
 def session(address: str | None) -> Iterator[None]:
     """Ray, for the block. A session that the caller has already opened is used as it is."""
     with (
@@ -84,7 +97,8 @@ def session(address: str | None) -> Iterator[None]:
                     )
             yield
         finally:
-            ray.shutdown()
+            with _collector_paused():
+                ray.shutdown()
 
 
 def shipped_code() -> dict[str, Any]:

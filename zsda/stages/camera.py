@@ -1,5 +1,6 @@
 """Fits a camera that makes the irrelevant source images look like the irrelevant target images."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -17,6 +18,7 @@ from zsda.training.patches import PatchDistance
 from zsda.training.pictures import COLUMNS, show_rows
 
 SAMPLES = 512
+FULL_BATCH_SIDE = 32
 
 
 def _starts(source: Tensor, target: Tensor) -> list[tuple[float, float, float]]:
@@ -33,6 +35,7 @@ class CameraFitting:
     """For doing no more to an image than the evidence asks."""
     steps: Count = 600
     batch_size: BatchSize = 128
+    """Images above 32 pixels come fewer at a time, so that a step costs the same."""
     lr: Weight = 0.03
 
     presets: ClassVar = {"smoke": {"steps": 3, "batch_size": 4}, "paper": {"steps": 3000, "batch_size": 256}}
@@ -48,12 +51,10 @@ class CameraFitting:
         with torch.no_grad():
             net = min(starts, key=lambda camera: float(distance(camera(source), target)))
         optimizer = adam(net.parameters(), self.lr)
+        count = math.ceil(self.batch_size * min(1, FULL_BATCH_SIDE / source.shape[2]) ** 2)
 
         def step(_: int) -> Iterator[Update]:
-            terms = {
-                "distance": distance(net(sources.draw(self.batch_size)), targets.draw(self.batch_size)),
-                "effort": net.effort(),
-            }
+            terms = {"distance": distance(net(sources.draw(count)), targets.draw(count)), "effort": net.effort()}
             yield Update(optimizer, terms["distance"] + self.lambda_effort * terms["effort"], terms)
 
         train(ctx, self.steps, step, [net], [optimizer])

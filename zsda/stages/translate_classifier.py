@@ -1,4 +1,4 @@
-"""A classifier trained on source images painted into the target domain, by the translator and at random."""
+"""A classifier trained on source images painted into the target domain: by camera, by translator and at random."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
