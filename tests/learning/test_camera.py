@@ -60,6 +60,18 @@ def test_a_change_carries_over_to_other_subjects(ctx, tmp_path, name):
     assert error(restore(Camera, fitted["camera"]).shoot(to_input(digits)), wanted) < 0.75 * error(digits, wanted)
 
 
+def test_a_colour_cast_is_not_taken_for_a_negative(ctx, tmp_path):
+    def tinted(images, gains):
+        return to_pixels(to_input(images) * torch.tensor(gains).view(3, 1, 1))
+
+    source, irrelevant = data(ctx, tmp_path)
+    old, new = [1, 0.9, 0.8], [0.5, 0.7, 0.7]
+    domains = {"source": tinted(irrelevant["source"], old), "target": tinted(irrelevant["target"], new)}
+    camera = restore(Camera, CameraFitting(steps=150).run(ctx, domains)["camera"])
+    digits, wanted = (tinted(source["images"], gains) for gains in (old, new))
+    assert error(camera.shoot(to_input(digits)), wanted) < error(digits, wanted) / 2
+
+
 def test_the_validator_uses_a_camera_that_fits(ctx, tmp_path):
     source, irrelevant = data(ctx, tmp_path)
     irrelevant["target"] = changed("thickened", irrelevant["target"])

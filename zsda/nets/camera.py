@@ -18,13 +18,15 @@ class Camera(nn.Module):
     the pivot, the gain can move without disturbing it.
     """
 
-    def __init__(self, gray_source: bool, gray_target: bool, pivot: float, level: float = 0, gain: float = 1) -> None:
+    def __init__(
+        self, gray_source: bool, gray_target: bool, pivot: float, level: Tensor | float = 0, gain: float = 1
+    ) -> None:
         super().__init__()
         self.spec = {"gray_source": gray_source, "gray_target": gray_target, "pivot": pivot}
         inputs, outputs = (1 if gray else 3 for gray in (gray_source, gray_target))
         colour = torch.eye(3) if inputs == outputs == 3 else torch.full((outputs, inputs), 1 / inputs)
         self.colour = nn.Parameter(gain * colour)
-        self.level = nn.Parameter(torch.full((outputs, 1, 1), float(level)))
+        self.level = nn.Parameter(torch.zeros(outputs, 1, 1) + torch.as_tensor(level).cpu().view(-1, 1, 1))
         self.spreading = nn.Parameter(torch.zeros(2))
         self.shot = nn.Parameter(F.pad(0.02 * torch.randn(6 + 2 * outputs, CHANCES), (1, 0)))
         self.defocus = nn.Parameter(torch.zeros(()))

@@ -21,11 +21,15 @@ SAMPLES = 512
 FULL_BATCH_SIDE = 32
 
 
-def _starts(source: Tensor, target: Tensor) -> list[tuple[float, float, float]]:
-    """Pivots, levels and gains: a copy and a negative, as they are and with the target's mean and contrast."""
+def _starts(source: Tensor, target: Tensor, in_colour: bool) -> list[tuple[float, Tensor | float, float]]:
+    """Pivots, levels and gains: a copy and a negative, as they are and with the target's mean and contrast.
+
+    Between colour domains each channel gets its own mean, or a cast would decide between copy and negative.
+    """
     pivot = float(torch.cat([source[:, :, [0, -1]], source.mT[:, :, [0, -1]]]).median())  # of the border
     contrast = float((target.std() + 1e-3) / (source.std() + 1e-3))
-    matched = [(pivot, float(target.mean() + gain * (pivot - source.mean())), gain) for gain in (contrast, -contrast)]
+    before, after = (images.mean((0, 2, 3)) if in_colour else images.mean() for images in (source, target))
+    matched = [(pivot, after + gain * (pivot - before), gain) for gain in (contrast, -contrast)]
     return [(pivot, pivot, 1), (pivot, -pivot, -1), *matched]
 
 
@@ -43,11 +47,9 @@ class CameraFitting:
     def run(self, ctx: Context, irrelevant: dict[str, Any]) -> dict[str, Any]:
         sources, targets = (Batches(irrelevant[domain], ctx.device) for domain in ("source", "target"))
         source, target = sources.draw(SAMPLES), targets.draw(SAMPLES)
-        distance = PatchDistance(target, is_gray(targets.samples))
-        starts = [
-            Camera(is_gray(sources.samples), is_gray(targets.samples), *start).to(ctx.device)
-            for start in _starts(source, target)
-        ]
+        gray = is_gray(sources.samples), is_gray(targets.samples)
+        distance = PatchDistance(target, gray[1])
+        starts = [Camera(*gray, *start).to(ctx.device) for start in _starts(source, target, not any(gray))]
         with torch.no_grad():
             net = min(starts, key=lambda camera: float(distance(camera(source), target)))
         optimizer = adam(net.parameters(), self.lr)
