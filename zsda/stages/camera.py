@@ -47,9 +47,12 @@ class CameraFitting:
     def run(self, ctx: Context, irrelevant: dict[str, Any]) -> dict[str, Any]:
         sources, targets = (Batches(irrelevant[domain], ctx.device) for domain in ("source", "target"))
         source, target = sources.draw(SAMPLES), targets.draw(SAMPLES)
-        gray = is_gray(sources.samples), is_gray(targets.samples)
-        distance = PatchDistance(target, gray[1])
-        starts = [Camera(*gray, *start).to(ctx.device) for start in _starts(source, target, not any(gray))]
+        gray_source, gray_target = is_gray(sources.samples), is_gray(targets.samples)
+        distance = PatchDistance(target, gray_target)
+        starts = [
+            Camera(gray_source, gray_target, *start).to(ctx.device)
+            for start in _starts(source, target, not (gray_source or gray_target))
+        ]
         with torch.no_grad():
             net = min(starts, key=lambda camera: float(distance(camera(source), target)))
         optimizer = adam(net.parameters(), self.lr)
